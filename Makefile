@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+KERNEL_TESTS := tests/kernels tests/formats tests/test_measures.py tests/learn/test_forest.py
 
-.PHONY: demo test lint benchmark fuzz tablet
+.PHONY: demo test coverage lint benchmark fuzz tablet
 
 demo: .venv/product
 	$(BIN)/pyfluency demo
@@ -11,10 +12,16 @@ test: .venv/tools
 	$(BIN)/python -m tests.warm_up
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile
 
+# Uncompiled, the kernels have NumPy's bounds checks, and coverage can see their lines.
+coverage: .venv/tools
+	NUMBA_DISABLE_JIT=1 $(BIN)/coverage run --source=kernels -m pytest -q $(KERNEL_TESTS)
+	$(BIN)/coverage report --skip-covered
+
 lint: .venv/tools
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 benchmark: .venv/tools
 	$(BIN)/pip install --quiet --editable '.[benchmark]'

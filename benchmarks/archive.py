@@ -15,7 +15,7 @@ from pyarrow import csv
 
 import pyfluency as pf
 from pyfluency.archive import score_files
-from pyfluency.archive.workers import all_cores
+from pyfluency.core.threads import all_cores
 
 from .timing import Cost, cost, in_new_process
 

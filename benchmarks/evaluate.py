@@ -10,7 +10,9 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 import pyfluency as pf
-from pyfluency.learn.cohort import load_cohort
+from pyfluency.cohort.loading import load_cohort
+from pyfluency.core.keywords import typed
+from pyfluency.core.study_options import CohortOptions, OutcomeOptions
 
 from .timing import cost
 from .workload import STUDY
@@ -22,9 +24,9 @@ def main(path: str) -> None:
     pf.evaluate(path, folds=2, repeats=1, threads=1, **STUDY)  # Compiles the kernels, if need be.
     ours = cost(lambda: pf.evaluate(path, threads=1, **STUDY)).cpu
 
-    cohort = load_cohort(path, **STUDY)
+    cohort = load_cohort(path, *typed(main, STUDY, CohortOptions, OutcomeOptions))
     cohort = cohort.take(cohort.labelled)
-    columns = [cohort.scorer.score_names().index(name) for name in COUNTS]
+    columns = [cohort.model.score_names().index(name) for name in COUNTS]
     features = np.column_stack([cohort.scores["animals"][:, columns], cohort.covariates])
     plain = (RandomForestClassifier(500, random_state=seed) for seed in range(40))
     forests = sum(cost(partial(forest.fit, features, cohort.outcome)).cpu for forest in plain)

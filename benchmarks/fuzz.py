@@ -27,7 +27,7 @@ import pyfluency as pf
 from pyfluency_bindings.build import build
 from pyfluency_kernels import status
 from pyfluency_kernels.container import checksum, pack
-from pyfluency_kernels.parts import CHECKSUM_WORD, HEADER_WORDS, PARTS_WORD, TAGS, fields, signature
+from pyfluency_kernels.parts import CHECKSUM_WORD, HEADER_WORDS, PARTS_WORD, TAG_BITS, TAGS, fields
 
 from .specimens import SPECIMENS, trained
 
@@ -116,7 +116,7 @@ def text_cases(c: Any) -> Case:
     ]
     tasks = []
     for scorer in scorers:
-        model = c.open_model(scorer.model.tobytes(), len(scorer.model))
+        model = c.open_model(scorer.file.tobytes(), len(scorer.file))
         work = c.create_workspace(model)
         for index, task in enumerate(scorer.tasks):
             tasks.append((model, work, index, [word.encode() for word in scorer.entries(task)]))
@@ -142,8 +142,9 @@ def slim(scorer: pf.Scorer) -> bytes:
 def sections(model: bytes) -> list[tuple[int, Any]]:
     """For each section, its row in the directory and the type of its items."""
     words = np.frombuffer(model, np.int64).tolist()
-    kinds, n_parts = {signature(kind): kind for kind in TAGS}, words[PARTS_WORD]
-    types = [f.dtype for i in range(n_parts) for f in fields(kinds[words[HEADER_WORDS + 2 * i]])]
+    kinds, n_parts = {tag: kind for kind, tag in TAGS.items()}, words[PARTS_WORD]
+    firsts = words[HEADER_WORDS : HEADER_WORDS + 2 * n_parts : 2]
+    types = [f.dtype for word in firsts for f in fields(kinds[word & TAG_BITS])[: word >> 32]]
     return [(HEADER_WORDS + 2 * (n_parts + i), dtype) for i, dtype in enumerate(types)]
 
 

@@ -18,8 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 import pyfluency as pf
-from pyfluency.engine import batch_of
-from pyfluency.lists import Lists
+from pyfluency.core.lists import Lists
+from pyfluency.scoring.engine import batch_of
 from pyfluency_bindings.build import build
 
 from .programs import c_program, java_command, run
@@ -57,7 +57,7 @@ def timing(host: str, action: str, scorer: pf.Scorer, lists: Lists, measures: st
     """One pass over untimed lists of the scorer's first task."""
     batch, folder = batch_of(lists), Path(_scratch().name)
     files = {"text": batch.text, "strings": batch.string_starts, "lists": batch.list_starts}
-    for name, values in {"model.pfm": scorer.model, **files}.items():
+    for name, values in {"model.pfm": scorer.file, **files}.items():
         values.tofile(folder / name)
     output = run(*_command(host), action, measures, cwd=folder)
     peak = re.search(r"VmHWM:\s*(\d+)", output)
@@ -105,7 +105,7 @@ def main() -> None:
                 cells[-1] = f"{1e6 * predict_seconds(host, model, lists) / n:.0f}"
             print(f"| {' | '.join(cells)} |", flush=True)
     if "c" in hosts:
-        size, first = len(model.model) / 1e6, 1e3 * first_score_seconds(model)
+        size, first = len(model.file) / 1e6, 1e3 * first_score_seconds(model)
         print(
             f"\nC opens this {size:.1f} MB forest model and has its first score in {first:.1f} ms."
         )

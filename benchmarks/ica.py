@@ -16,7 +16,8 @@ import pandas as pd
 from sklearn.decomposition import FastICA
 from threadpoolctl import threadpool_limits
 
-from pyfluency.learn.ica import Words, fit_projection, project_lists
+from pyfluency.learn.ica import fit_projection, project_lists
+from pyfluency_kernels.words import Words
 
 from .timing import cost, cpu_seconds
 

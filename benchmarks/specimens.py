@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import pyfluency as pf
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 
 COVARIATES = ["age", "sex", "education", "mmse"]
 FEW_TREES = {"n_trees": 30}

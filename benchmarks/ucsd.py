@@ -7,8 +7,8 @@ import sys
 from typing import Any
 
 import pyfluency as pf
-from pyfluency.evaluation import Evaluation
-from pyfluency.evaluation.wording import comparison, history_verdict, interval, p_value, sample
+from pyfluency.evaluation.result import Evaluation
+from pyfluency.report.wording import comparison, history_verdict, interval, p_value, sample
 
 from .workload import STUDY
 

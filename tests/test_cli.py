@@ -62,7 +62,7 @@ def test_train_on_real_lists_and_predict_in_a_new_process(run, shared, tmp_path)
     ],
 )
 def test_a_damaged_model_gives_an_error_and_no_output(run, tmp_path, damage, message):
-    (tmp_path / "m.pfm").write_bytes(damage(pf.Scorer().model.tobytes()))
+    (tmp_path / "m.pfm").write_bytes(damage(pf.Scorer().file.tobytes()))
     assert message in run("score", "lists.csv", "--model", "m.pfm", "-o", "out.csv", code=2).stderr
     assert not list(tmp_path.glob("*out*"))
 

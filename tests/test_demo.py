@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from pyfluency.cli.demo import demo
-from pyfluency.errors import InputError
+from pyfluency.core.errors import InputError
 
 
 def test_the_demo_ends_with_both_reports(tmp_path, capsys):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import pyfluency_kernels.validate  # noqa: F401 (declares every kind of part)
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 from pyfluency_kernels.parts import TAGS
 
 ROOT = Path(__file__).parents[1]

@@ -2,7 +2,6 @@
 
 import math
 from itertools import combinations, pairwise
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
@@ -12,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pyfluency as pf
-from docs.make_measures import reference_page
 from pyfluency_kernels.measures.sounds import Sounds, sound_similarity
 from tests.kernels.test_switches import naive_delta, naive_drop
 
@@ -171,8 +169,3 @@ def test_the_words_table_reproduces_foragers_slope_difference(scorer, shared):
     timed = pd.DataFrame({"participant": expected.id, "response": "cat", "onset": expected.time})
     codes = scorer.word_table(pf.read(timed, "animals")).to_pandas().slope_switch
     assert codes.astype(float).fillna(2).tolist() == expected.slope_difference.tolist()
-
-
-def test_the_reference_page_is_current():
-    page = Path(__file__).parents[1] / "docs" / "measures.md"
-    assert page.read_text(encoding="utf-8") == reference_page(), "run python -m docs.make_measures"

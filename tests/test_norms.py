@@ -6,7 +6,7 @@ from scipy.stats import norm
 
 import pyfluency as pf
 from pyfluency.cli import main
-from pyfluency.norms import published_norms
+from pyfluency.lexicon.norms import published_norms
 
 ANIMALS = [
     "cat",

@@ -59,7 +59,7 @@ def test_an_override_that_matches_nothing_is_reported_with_its_row(words, caplog
         counts(words)
     with caplog.at_level(logging.WARNING):
         counts(pd.DataFrame({"response": ["gone"], "word": ["zebra"]}))
-    assert 'row 2: no response "gone"' in caplog.text
+    assert 'row 2: "gone"' in caplog.text
 
 
 def test_an_unknown_status_is_refused(words):

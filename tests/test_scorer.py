@@ -8,7 +8,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import pyfluency as pf
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 """Fills the kernel cache, so that parallel test processes do not each compile the same code."""
 
 import pyfluency as pf
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 from pyfluency_bindings.bitcode import portable_bitcode
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from pyfluency_kernels.container import root_index
 from pyfluency_kernels.declarations import N_CORRECT, N_MEASURES, UNREADABLE
 from pyfluency_kernels.jit import kernel
 from pyfluency_kernels.lexicon import Lexicon
-from pyfluency_kernels.model import Model, Task
+from pyfluency_kernels.model import Root, Task
 from pyfluency_kernels.norms import N_TERMS, Norms, overruns, planned_seconds, standing
 from pyfluency_kernels.parts import Link, carve, emit_array, open_part
 from pyfluency_kernels.predict.parts import Features, Predictor
@@ -33,7 +33,7 @@ Doubles: TypeAlias = Annotated[Any, types.CPointer(types.float64)]
 
 # pf_names and pf_word_field in pyfluency.h
 TASKS, SCORES, ENTRIES, COVARIATES, LEVELS, FEATURES = range(6)
-STRING, START, END, ONSET, SWITCH, DROP_SWITCH, DELTA_SWITCH, SLOPE_SWITCH = range(8)
+STRING, START, END, ONSET, SWITCH, DROP_SWITCH, DELTA_SWITCH, SLOPE_SWITCH, CLUSTER_START = range(9)
 ENTRY, STATUS, REASON, SUGGESTION = range(100, 104)
 
 EXPORTS: dict[Callable[..., Any], Any] = {}
@@ -59,8 +59,8 @@ def array_at(typing: Any, pointer: Any, length: Any) -> Any:
 
 
 @kernel
-def open_root(model: U8) -> Model:
-    return open_part(model, root_index(model), Model)
+def open_root(model: U8) -> Root:
+    return open_part(model, root_index(model), Root)
 
 
 @kernel
@@ -194,6 +194,8 @@ def word_number(scratch: Bytes, scratch_size: int, i: int, field: int) -> float:
     if SWITCH <= field <= SLOPE_SWITCH:
         codes = words.switch[i], words.drop_switch[i], words.delta_switch[i], words.slope_switch[i]
         return math.nan if codes[field - SWITCH] == UNDECIDED else float(codes[field - SWITCH])
+    if field == CLUSTER_START and words.cluster_start[i] >= 0:
+        return float(words.cluster_start[i])
     if field == ENTRY and words.entry[i] >= 0:
         return float(words.entry[i])
     if field == STATUS:

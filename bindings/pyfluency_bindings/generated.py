@@ -7,8 +7,9 @@ from typing import Any
 from numba.core import types
 
 from pyfluency_kernels import __version__, status
-from pyfluency_kernels.declarations import GROUPS
-from pyfluency_kernels.parts import FORMAT_VERSION
+from pyfluency_kernels.container import FORMAT_VERSION
+from pyfluency_kernels.declarations import GROUPS, MEASURES
+from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.words import REASONS, STATUSES
 
 from .bitcode import SYMBOL
@@ -53,6 +54,8 @@ def generated_header(checked: bool) -> str:
         _array("char *const", "MESSAGES", messages),
         _array("char *const", "STATUSES", STATUSES),
         _array("char *const", "REASONS", REASONS),
+        _array("char *const", "DECISIONS", DECISIONS),
+        _array("char *const", "LABELS", (text for m in MEASURES for text in (m.name, m.label))),
         _array("char *const", "GROUPS", groups),
         _array("int64_t", "GROUP_BITS", groups.values()),
     ]

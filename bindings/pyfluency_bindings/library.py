@@ -10,17 +10,7 @@ from typing import Any, NamedTuple
 from cffi import FFI
 
 SHARED = ("libpyfluency.so", "libpyfluency.dylib", "pyfluency.dll")
-DECISIONS = ("negative", "positive", "uncertain")
-WORD_NUMBERS = (
-    "string",
-    "start",
-    "end",
-    "onset",
-    "switch",
-    "drop_switch",
-    "delta_switch",
-    "slope_switch",
-)
+WORD_NUMBERS = "string start end onset switch drop_switch delta_switch slope_switch cluster_start"
 SEXES = ("male", "female", "unknown")
 
 
@@ -159,7 +149,7 @@ class Model:
             "reason": c.PF_WORD_REASON,
             "suggestion": c.PF_WORD_SUGGESTION,
         }
-        numbers = {name: getattr(c, f"PF_WORD_{name.upper()}") for name in WORD_NUMBERS}
+        numbers = {name: getattr(c, f"PF_WORD_{name.upper()}") for name in WORD_NUMBERS.split()}
         return [
             {name: text(c.pf_word_text(work, i, field)) for name, field in texts.items()}
             | {name: c.pf_word_number(work, i, field) for name, field in numbers.items()}
@@ -195,7 +185,7 @@ class Model:
         library.check(c.pf_predict(person, result, len(result)))
         return {
             "risk": result[c.PF_RISK],
-            "decision": DECISIONS[int(result[c.PF_DECISION])],
+            "decision": library.text(c.pf_decision_name(int(result[c.PF_DECISION]))),
             "task_risks": dict(zip(self.tasks, result[c.PF_TASK_RISKS : first])),
             "contributions": dict(zip(features, result[first : len(result)])),
         }

@@ -3,10 +3,7 @@ import { FluencyError, load } from "./pyfluency.js";
 import { loadModel, loadState, saveModel, saveState } from "./store.js";
 
 const TEST_MS = 60_000;
-const HEADLINE = {
-  n_correct: "Correct", n_repetitions: "Repetitions", n_intrusions: "Intrusions",
-  n_unrecognized: "Unrecognized", n_switches: "Switches", cluster_size: "Cluster size",
-};
+const HEADLINE = ["n_correct", "n_repetitions", "n_intrusions", "n_unrecognized", "n_switches", "cluster_size"];
 const NORM_FACTS = ["age", "sex", "education"];
 const SEXES = new Map([["F", "female"], ["M", "male"]]);
 
@@ -63,7 +60,7 @@ function draw() {
   $("title").textContent = titleOf(test);
   $("done").disabled = !test.over;
   if ($("response").value !== test.draft.word) $("response").value = test.draft.word;
-  $("headline").replaceChildren(...Object.entries(HEADLINE).map(([key, name]) => pair(name, scores[key])));
+  $("headline").replaceChildren(...HEADLINE.map((name) => pair(library.label(name), scores[name])));
   $("scores").replaceChildren(...Object.entries(scores).map((score) => pair(...score)));
   drawWords(test, model);
   drawCompletions(test, model);
@@ -91,8 +88,10 @@ function drawWords(test, model) {
     const flaw = own.find((word) => word.status !== "correct")?.status ?? (own.length ? "" : "not counted");
     const readAs = own.filter((word) => word.word && word.reason).map((word) => `→ ${word.word}`);
     const time = onset_ms === null ? "untimed" : `${(onset_ms / 1000).toFixed(1)} s`;
-    const caption = element("small", {}, [time, flaw, ...readAs].filter(Boolean).join(" · "));
-    const chip = { className: `word ${flaw}`, onclick: () => edit(i, own[0]) };
+    const place = words.indexOf(own[0]);
+    const shared = own.length && words.slice(place + 1).some((word) => word.switch && word.clusterStart <= place);
+    const caption = element("small", {}, [time, flaw, ...readAs, shared && "in the next cluster too"].filter(Boolean).join(" · "));
+    const chip = { className: `word ${flaw} ${shared ? "shared" : ""}`, onclick: () => edit(i, own[0]) };
     bands.at(-1).append(element("button", chip, element("span", {}, typed), caption));
   });
   $("words").replaceChildren(...bands);

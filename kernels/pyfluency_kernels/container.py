@@ -6,30 +6,31 @@ from typing import Any
 import numpy as np
 
 from . import status
-from .arrays import U8
+from .arrays import U8, as_int
 from .jit import entry, inlined, kernel
 from .parts import (
     ALIGNMENT,
     CHECKSUM_WORD,
     FIELDS,
-    FORMAT_VERSION,
     HEADER_WORDS,
-    MAGIC,
     MAGIC_WORD,
     PARTS_WORD,
     SECTIONS_WORD,
     SHARED,
     SIZE_WORD,
+    TAG_BITS,
     TAGS,
     VERSION_WORD,
     Link,
     Links,
     annotations,
+    defaults,
     open_part,
-    signature,
     word_at,
 )
 
+MAGIC = int.from_bytes(b"\x89PFM\r\n\x1a\n", "little")
+OLDEST_FORMAT, FORMAT_VERSION = 1, 2
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -44,20 +45,20 @@ def checksum(model: U8) -> int:
     """A 64-bit digest of all that follows the checksum. Four lanes keep the multiplier busy."""
     a = b = c = d = MULTIPLIER
     for i in range(CHECKSUM_WORD + 1, len(model) // 8 - 3, 4):
-        a, b = _absorb(a, word_at(model, i)), _absorb(b, word_at(model, i + 1))
-        c, d = _absorb(c, word_at(model, i + 2)), _absorb(d, word_at(model, i + 3))
-    return np.int64(_absorb(_absorb(_absorb(_absorb(MULTIPLIER, a), b), c), d))  # type: ignore
+        a, b = _absorb(a, as_int(word_at(model, i))), _absorb(b, as_int(word_at(model, i + 1)))
+        c, d = _absorb(c, as_int(word_at(model, i + 2))), _absorb(d, as_int(word_at(model, i + 3)))
+    return as_int(_absorb(_absorb(_absorb(_absorb(MULTIPLIER, a), b), c), d))
 
 
 @kernel
 def check_frame(model: U8) -> int:
-    """Check the header, checksum and directory. After OK, `open_part` stays inside the file."""
+    """Check the header, checksum and directory. After OK, every section is inside the file."""
     if len(model) < 8 or word_at(model, MAGIC_WORD) != MAGIC:
         return status.NOT_A_MODEL
     if len(model) < ALIGNMENT:
         return status.MODEL_TRUNCATED
     version = word_at(model, VERSION_WORD)
-    if version != FORMAT_VERSION:
+    if not OLDEST_FORMAT <= version <= FORMAT_VERSION:
         return status.MODEL_TOO_NEW if version > FORMAT_VERSION else status.MODEL_TOO_OLD
     if word_at(model, SIZE_WORD) != len(model) or len(model) % ALIGNMENT:
         return status.MODEL_TRUNCATED
@@ -103,12 +104,16 @@ def pack(root: Any) -> U8:
                 elif annotation == Links:
                     value = [add(child) for child in value]
                 arrays.append(np.ascontiguousarray(value, FIELDS[annotation].dtype).reshape(-1))
+            # Without the fields that it does not use, an older library can still read the part.
+            absent = defaults(type(node))
+            while np.array_equal(arrays[-1], np.ravel(absent.get(len(arrays) - 1, np.nan))):
+                arrays.pop()
             indices[id(node)] = len(parts) // 2
             if type(node) in SHARED:
                 contents = (type(node), *(array.tobytes() for array in arrays))
                 indices[id(node)] = shared.setdefault(contents, len(parts) // 2)
             if indices[id(node)] == len(parts) // 2:
-                parts.extend((signature(type(node)), len(sections)))
+                parts.extend((TAGS[type(node)] | len(arrays) << 32, len(sections)))
                 sections.extend(arrays)
         return indices[id(node)]
 
@@ -135,13 +140,13 @@ def root_index(model: U8) -> int:
 
 def unpack(model: U8) -> Any:
     """The tree of a validated file. Its arrays are views of `model`."""
-    kinds = {signature(kind): kind for kind in TAGS}
+    kinds = {tag: kind for kind, tag in TAGS.items()}
 
     @cache
     def read(index: int) -> Any:
         if index < 0:
             return None
-        kind: Any = kinds[word_at(model, HEADER_WORDS + 2 * index)]
+        kind: Any = kinds[word_at(model, HEADER_WORDS + 2 * index) & TAG_BITS]
         values = []
         for annotation, value in zip(annotations(kind).values(), open_part(model, index, kind)):
             if annotation == Link:

@@ -12,6 +12,7 @@ class Measure(NamedTuple):
     definition: str
     source: str
     whole: bool
+    label: str
 
 
 GROUPS: dict[str, int] = {}
@@ -25,16 +26,24 @@ def group(name: str, note: str) -> int:
     return GROUPS.setdefault(name, 1 << len(GROUPS))
 
 
-def measure(name: str, group: int, definition: str, source: str = "", whole: bool = False) -> int:
-    """Declare a measure, `whole` if it is a count. Returns its place."""
-    MEASURES.append(Measure(name, group, definition, source, whole))
+def measure(
+    name: str, group: int, definition: str, source: str = "", whole: bool = False, label: str = ""
+) -> int:
+    """Declare a measure, which is a count if `whole` or named n_... Returns its place.
+
+    `label` is what a clinician reads, if not the name with spaces.
+    """
+    spelled = name.replace("graph_", "speech graph: ").replace("_", " ").removeprefix("n ")
+    whole, label = whole or name.startswith("n_"), label or spelled.capitalize()
+    MEASURES.append(Measure(name, group, definition, source, whole, label))
     return len(MEASURES) - 1
 
 
-def with_log(name: str, definition: str) -> int:
+def with_log(name: str, definition: str, label: str) -> int:
     """Declare one of Pakhomov's indices, and its logarithm in the next place."""
-    place = measure(name, SEMANTIC, definition, "Pakhomov 2012")
-    measure(f"log_{name}", SEMANTIC, f"Natural logarithm of `{name}`.", "Pakhomov 2012")
+    place = measure(name, SEMANTIC, definition, "Pakhomov 2012", label=label)
+    logarithm = f"Natural logarithm of `{name}`."
+    measure(f"log_{name}", SEMANTIC, logarithm, "Pakhomov 2012", label=f"{label} (log)")
     return place
 
 
@@ -99,13 +108,13 @@ GRAPH = group(
     "these depend on length alone.",
 )
 
-N_RESPONSES = measure("n_responses", COUNTS, "Responses, without fillers and blanks.", whole=True)
-N_CORRECT = measure("n_correct", COUNTS, "Different members of the category.", whole=True)
-N_REPETITIONS = measure(
-    "n_repetitions", COUNTS, "Members named again, as plurals and aliases too.", whole=True
+N_RESPONSES = measure("n_responses", COUNTS, "Responses, without fillers and blanks.")
+N_CORRECT = measure(
+    "n_correct", COUNTS, "Different members of the category.", label="Correct words"
 )
-N_INTRUSIONS = measure("n_intrusions", COUNTS, "Real words outside the category.", whole=True)
-N_UNRECOGNIZED = measure("n_unrecognized", COUNTS, "Responses that are no known word.", whole=True)
+N_REPETITIONS = measure("n_repetitions", COUNTS, "Members named again, as plurals and aliases too.")
+N_INTRUSIONS = measure("n_intrusions", COUNTS, "Real words outside the category.")
+N_UNRECOGNIZED = measure("n_unrecognized", COUNTS, "Responses that are no known word.")
 UNREADABLE = measure(
     "unreadable",
     COUNTS,
@@ -121,53 +130,74 @@ CLUSTER_SIZE = measure(
     "clusters count all their words.",
     "Troyer 1997; Zemla 2020",
 )
-N_SWITCHES = measure("n_switches", CLUSTERS, "Clusters minus one.", "Troyer 1997", whole=True)
+N_SWITCHES = measure("n_switches", CLUSTERS, "Clusters minus one.", "Troyer 1997")
 GENERALIZED_CLUSTERING = measure(
     "generalized_clustering",
     CLUSTERS,
     "Mean proximity, 1 - distance / `n_responses`, of correct pairs that share a subcategory.",
     "Clark 2014",
+    label="How close together related words came",
 )
 GENERALIZED_SWITCHING = measure(
-    "generalized_switching", CLUSTERS, "Mean proximity of the other correct pairs.", "Clark 2014"
+    "generalized_switching",
+    CLUSTERS,
+    "Mean proximity of the other correct pairs.",
+    "Clark 2014",
+    label="How close together unrelated words came",
 )
 
 CUMULATIVE_SIMILARITY = with_log(
-    "cumulative_similarity", "Mean WordNet path similarity of all correct pairs."
+    "cumulative_similarity",
+    "Mean WordNet path similarity of all correct pairs.",
+    label="Similarity of all the words",
 )
 SEQUENTIAL_SIMILARITY = with_log(
-    "sequential_similarity", "Mean WordNet path similarity of neighbours among correct responses."
+    "sequential_similarity",
+    "Mean WordNet path similarity of neighbours among correct responses.",
+    label="Similarity of each word to the next",
 )
 CUMULATIVE_RELATEDNESS = with_log(
-    "cumulative_relatedness", "Mean gloss-vector relatedness of all correct pairs."
+    "cumulative_relatedness",
+    "Mean gloss-vector relatedness of all correct pairs.",
+    label="Relatedness of all the words",
 )
 SEQUENTIAL_RELATEDNESS = with_log(
-    "sequential_relatedness", "Mean gloss-vector relatedness of neighbours among correct responses."
+    "sequential_relatedness",
+    "Mean gloss-vector relatedness of neighbours among correct responses.",
+    label="Relatedness of each word to the next",
 )
 
 
-NEIGHBOUR_SIMILARITY = measure("neighbour_similarity", SIMILARITY, "Mean similarity of neighbours.")
+NEIGHBOUR_SIMILARITY = measure(
+    "neighbour_similarity",
+    SIMILARITY,
+    "Mean similarity of neighbours.",
+    label="Closeness in meaning of each word to the next",
+)
 PAIR_SIMILARITY = measure(
-    "pair_similarity", SIMILARITY, "Mean similarity of all pairs. Not for letters.", "VFClust"
+    "pair_similarity",
+    SIMILARITY,
+    "Mean similarity of all pairs. Not for letters.",
+    "VFClust",
+    label="Closeness in meaning of all the words",
 )
 EXCESS_SIMILARITY = measure(
     "excess_similarity",
     SIMILARITY,
     "`neighbour_similarity` less its mean over every order of the words, `pair_similarity`.",
+    label="Closeness in meaning beyond a random order",
 )
 N_DROP_SWITCHES = measure(
     "n_drop_switches",
     SIMILARITY,
     "Steps whose similarity is below that of both the step before and the step after.",
     "Hills 2012",
-    whole=True,
 )
 N_DELTA_SWITCHES = measure(
     "n_delta_switches",
     SIMILARITY,
     "Steps from a fall in similarity of over half the list's standard deviation until such a rise.",
     "forager",
-    whole=True,
 )
 N_CHAINS, N_CHAIN_SWITCHES, CHAIN_SIZE, LONGEST_CHAIN = runs("chain", "neighbours")
 N_CLIQUES, N_CLIQUE_SWITCHES, CLIQUE_SIZE, LONGEST_CLIQUE = runs("clique", "pairs")
@@ -178,34 +208,57 @@ PHONOLOGICAL_SIMILARITY = measure(
     "Mean over neighbours among correct responses of 1 - edit distance / longer length, in "
     "phonemes without stress.",
     "VFClust",
+    label="How alike each word and the next sound",
 )
 
 EXCESS_CLUSTERING = measure(
     "excess_clustering",
     SHUFFLING,
     "Share of neighbours with a subcategory in common, less its mean over every order.",
+    label="Grouping of related words",
 )
 CLUSTERING_Z = measure(
-    "clustering_z", SHUFFLING, "`excess_clustering` in standard deviations over every order."
+    "clustering_z",
+    SHUFFLING,
+    "`excess_clustering` in standard deviations over every order.",
+    label="Grouping of related words against chance",
 )
 
-FIRST_WORD_LATENCY = measure("first_word_latency", TIMING, "Onset of the first response.")
-AVERAGE_LATENCY = measure("average_latency", TIMING, "Mean onset of the correct responses.")
+FIRST_WORD_LATENCY = measure(
+    "first_word_latency", TIMING, "Onset of the first response.", label="Seconds to the first word"
+)
+AVERAGE_LATENCY = measure(
+    "average_latency",
+    TIMING,
+    "Mean onset of the correct responses.",
+    label="Average second at which a correct word came",
+)
 N_CORRECT_0_15, *_ = (
     measure(
         f"n_correct_{end - 15}_{end}",
         TIMING,
         f"Correct responses from {end - 15} up to and including {end} seconds.",
-        whole=True,
+        label=f"Correct words from {end - 15} to {end} seconds",
     )
     for end in (15, 30, 45, 60)
 )
-AVERAGE_PAUSE = measure("average_pause", TIMING, "Mean time from one onset to the next.")
+AVERAGE_PAUSE = measure(
+    "average_pause",
+    TIMING,
+    "Mean time from one onset to the next.",
+    label="Seconds from word to word",
+)
 PAUSE_WITHIN_CLUSTERS = measure(
-    "pause_within_clusters", TIMING, "`average_pause` before the responses that continue a cluster."
+    "pause_within_clusters",
+    TIMING,
+    "`average_pause` before the responses that continue a cluster.",
+    label="Seconds from word to word within a cluster",
 )
 PAUSE_BETWEEN_CLUSTERS = measure(
-    "pause_between_clusters", TIMING, "`average_pause` before the responses that switch."
+    "pause_between_clusters",
+    TIMING,
+    "`average_pause` before the responses that switch.",
+    label="Seconds from word to word at a switch",
 )
 N_SLOPE_SWITCHES = measure(
     "n_slope_switches",
@@ -220,13 +273,12 @@ REPETITION_LAG = measure(
     "repetition_lag",
     REPETITIONS,
     "Mean distance, in responses, from a repetition back to that word's latest mention.",
+    label="Words between a repetition and its last mention",
 )
 N_IMMEDIATE_REPETITIONS = measure(
-    "n_immediate_repetitions", REPETITIONS, "Repetitions with a lag of 1.", whole=True
+    "n_immediate_repetitions", REPETITIONS, "Repetitions with a lag of 1."
 )
-N_REPEATED_WORDS = measure(
-    "n_repeated_words", REPETITIONS, "Different words that were repeated.", whole=True
-)
+N_REPEATED_WORDS = measure("n_repeated_words", REPETITIONS, "Different words that were repeated.")
 
 GRAPH_NODES = attribute("nodes", "Different responses (N).")
 GRAPH_REPEATED_EDGES = attribute("repeated_edges", "Steps made before in the same direction (RE).")

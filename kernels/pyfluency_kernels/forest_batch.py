@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import F32, F64, U8, U32, U64
+from .arrays import F32, F64, U8, U32, U64, as_int
 from .forest import MAX_KEY, Forest, input_of, key_of
 from .jit import entry, inlined, kernel
 from .parts import carve, scratch_bytes
@@ -177,7 +177,7 @@ def _add_shares(
             shares[2 * i + 3] = forest.shares[np.uint64(start + min(c + 1, n_classes - 1))]
         for row in range(ROWS):
             at = c * ROWS + 2 * row
-            store(sums, at, load(sums, at, 2) + load(shares, 2 * code_of[row], 2))
+            store(sums, at, load(sums, at, 2) + load(shares, 2 * as_int(code_of[row]), 2))
 
 
 @kernel

@@ -132,9 +132,6 @@ def valid_lexicon(model: U8, lexicon: Lexicon) -> bool:
         return False
     if len(lexicon.same_as) != n or len(lexicon.excluded) != n or n_subcategories < 0:
         return False
-    for i in range(n):
-        if lexicon.excluded[i] >= N_REASONS:
-            return False
     for subcategory in lexicon.subcategories:
         if subcategory >= n_subcategories:
             return False

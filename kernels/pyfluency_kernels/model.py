@@ -32,7 +32,7 @@ class Task(NamedTuple):
 
 
 @part("MODL")
-class Model(NamedTuple):
+class Root(NamedTuple):
     card: U8
     tasks: Links
     predictor: Link

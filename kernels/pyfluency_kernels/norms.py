@@ -32,7 +32,7 @@ class Norms(NamedTuple):
 
 
 @kernel
-def valid_norms(norms: Norms) -> bool:
+def valid_norms(model: U8, norms: Norms) -> bool:
     sized = len(norms.weights) == len(norms.lowest) == len(norms.highest) == N_TERMS
     return sized and 0 < norms.deviation < math.inf
 

@@ -3,6 +3,9 @@
 A part is a named tuple. Each field is one section of the file: an array, a number or a link to
 other parts. In Python a link holds the linked part itself (or None); in a kernel it holds that
 part's index (or -1), to be given to `open_part`. docs/model-format.md specifies the bytes.
+
+A part grows by fields at its end, each with a default: a number, None for a link, or () for an
+array. A file that lacks such a field gives the default.
 """
 
 from collections.abc import Callable
@@ -11,6 +14,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_type_hint
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic, overload
 
@@ -21,13 +25,12 @@ Link: TypeAlias = Annotated[Any, "link"]
 Links: TypeAlias = Annotated[Any, "links"]
 Part = TypeVar("Part")
 
-MAGIC = int.from_bytes(b"\x89PFM\r\n\x1a\n", "little")
-FORMAT_VERSION = 1
 ALIGNMENT = 64
 
 # The file opens with 64-bit words: these six, then a directory of two words for each part.
 MAGIC_WORD, VERSION_WORD, SIZE_WORD, CHECKSUM_WORD, PARTS_WORD, SECTIONS_WORD = range(6)
 HEADER_WORDS = 6
+TAG_BITS = 0xFFFFFFFF  # of a part's first word. The rest is its number of sections.
 
 
 class Field(NamedTuple):
@@ -78,9 +81,10 @@ def fields(kind: type) -> list[Field]:
     return [FIELDS[annotation] for annotation in annotations(kind).values()]
 
 
-def signature(kind: type) -> int:
-    """The first directory word of a part of this kind: its tag and its number of sections."""
-    return TAGS[kind] | len(annotations(kind)) << 32
+def defaults(kind: Any) -> dict[int, Any]:
+    """What is read in place of each field that a file may lack, by the field's number."""
+    given = kind._field_defaults.items()
+    return {kind._fields.index(name): -1 if value is None else value for name, value in given}
 
 
 def word_at(buffer: U8, index: int) -> int:
@@ -91,18 +95,20 @@ def word_at(buffer: U8, index: int) -> int:
 def is_part(model: U8, index: int, kind: type) -> bool:
     """Whether `index` is a part of this kind. Validators ask this of every link."""
     in_range = 0 <= index < word_at(model, PARTS_WORD)
-    return in_range and word_at(model, HEADER_WORDS + 2 * index) == signature(kind)
+    return in_range and word_at(model, HEADER_WORDS + 2 * index) & TAG_BITS == TAGS[kind]
 
 
 def open_part(model: U8, index: int, kind: type[Part]) -> Part:
-    """View a part in place. A number whose section is too short reads as zero."""
+    """View a part in place. A number with no whole section reads as its default, or zero."""
     first = word_at(model, HEADER_WORDS + 2 * index + 1)
     table = HEADER_WORDS + 2 * (word_at(model, PARTS_WORD) + first)
     values = []
     for i, (dtype, scalar) in enumerate(fields(kind)):
-        start, size = word_at(model, table + 2 * i), word_at(model, table + 2 * i + 1)
+        stored = i < word_at(model, HEADER_WORDS + 2 * index) >> 32
+        start, size = (word_at(model, table + 2 * i + k) if stored else 0 for k in (0, 1))
         array = np.frombuffer(model, dtype, size // np.dtype(dtype).itemsize, start)
-        values.append((array[0] if len(array) else dtype(0)).item() if scalar else array)
+        absent = defaults(kind).get(i, 0)
+        values.append(dtype([*array[:1], absent][0]).item() if scalar else array)
     return kind(*values)
 
 
@@ -185,9 +191,14 @@ def _open_part(typing: Any, model: Any, index: Any, kind: Any) -> Any:
             return _emit_word(builder, data, at)
 
         first = builder.add(_emit_word(builder, data, number(PARTS_WORD)), directory(args[1], 1))
-        values = []
+        values, optional = [], defaults(kind.instance_class)
         for i, member in enumerate(result):
-            start, size = directory(first, 2 * i), directory(first, 2 * i + 1)
+            stored = ir.IntType(1)(1)
+            if i in optional:
+                count = builder.lshr(directory(args[1], 0), number(32))
+                stored = builder.icmp_signed("<", number(i), count)
+            row = builder.select(stored, builder.add(first, number(i)), number(0))
+            start, size = (builder.select(stored, directory(row, k), number(0)) for k in (0, 1))
             if isinstance(member, types.Array):
                 length = builder.udiv(size, number(member.dtype.bitwidth // 8))
                 pointer = builder.gep(data, [start])
@@ -195,8 +206,9 @@ def _open_part(typing: Any, model: Any, index: Any, kind: Any) -> Any:
             else:
                 whole = builder.icmp_signed(">=", size, number(8))
                 at = builder.gep(data, [builder.select(whole, start, number(0))])
-                word = builder.select(whole, _emit_word(builder, at, number(0)), number(0))
-                values.append(builder.bitcast(word, context.get_value_type(member)))
+                absent = context.get_constant(member, optional.get(i, 0))
+                found = builder.bitcast(_emit_word(builder, at, number(0)), absent.type)
+                values.append(builder.select(whole, found, absent))
         return context.make_tuple(builder, result, values)
 
     return result(model, types.int64, kind), emit
@@ -240,10 +252,10 @@ def _compile_scratch_bytes(kind: Any, length: Any) -> Any:
 
 @overload(is_part, **_compiled)
 def _compile_is_part(model: Any, index: Any, kind: Any) -> Any:
-    expected = signature(kind.instance_class)
+    expected = TAGS[kind.instance_class]
     return lambda model, index, kind: (
         0 <= index < _word_at(model, PARTS_WORD)
-        and _word_at(model, HEADER_WORDS + 2 * index) == expected
+        and _word_at(model, HEADER_WORDS + 2 * index) & TAG_BITS == expected
     )
 
 

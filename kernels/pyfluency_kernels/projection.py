@@ -28,6 +28,11 @@ class Projection(NamedTuple):
     loadings: F32
 
 
+NO_PROJECTION = Projection(
+    0, 0, np.empty(0, np.int32), np.empty(0, np.uint64), np.zeros(WIDTH, np.float32)
+)
+
+
 @inlined
 def _word(projection: Projection, entry: Any) -> int:
     known = entry < len(projection.words)

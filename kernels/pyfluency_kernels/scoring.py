@@ -69,6 +69,7 @@ def measure_list(
     for i in range(n):
         words.switch[i] = words.slope_switch[i] = UNDECIDED
         words.drop_switch[i] = words.delta_switch[i] = UNDECIDED
+        words.cluster_start[i] = -1
     if groups & (at.CLUSTERS | at.TIMING):
         if task.clustering == TROYER:
             troyer_clusters(words, n, scores)
@@ -80,6 +81,9 @@ def measure_list(
         semantic_indices(similarity, correct.entries, m, scores)
     further_measures(model, task, groups, words, n, correct, m, scratch[READING_BYTES:], scores)
 
+    # In an older file, the task's own scores have the places of the measures declared since.
+    for i in range(task.n_measures, at.N_MEASURES):
+        scores[i] = math.nan
     properties = open_part(model, task.properties, Properties)
     n_properties = count_strings(model, properties.names)
     for k in range(n_properties):

@@ -7,7 +7,6 @@ import numpy as np
 from .arrays import F32, I16, U8
 from .jit import inlined, kernel
 from .parts import Link, part
-from .strings import count_strings
 
 MAX_DIMENSIONS = 4096
 
@@ -54,7 +53,7 @@ def cosine(similarity: Similarity, a: int, b: int) -> float:
 
 
 @kernel
-def valid_similarity(similarity: Similarity) -> bool:
+def valid_similarity(model: U8, similarity: Similarity) -> bool:
     n = similarity.n_paired
     return (
         0 <= n < 1 << 20
@@ -62,8 +61,3 @@ def valid_similarity(similarity: Similarity) -> bool:
         and 0 <= similarity.dimensions <= MAX_DIMENSIONS
         and len(similarity.vectors) == similarity.dimensions * len(similarity.inverse_lengths)
     )
-
-
-@kernel
-def valid_properties(model: U8, properties: Properties) -> bool:
-    return count_strings(model, properties.names) >= 0

@@ -38,7 +38,7 @@ def count_strings(model: U8, link: Link) -> int:
 
 
 @kernel
-def valid_strings(strings: Strings) -> bool:
+def valid_strings(model: U8, strings: Strings) -> bool:
     starts = strings.starts
     if len(starts) == 0 or starts[0] != 0:
         return False

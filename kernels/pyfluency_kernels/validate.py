@@ -1,21 +1,25 @@
 """The one check of a model file that every host runs. After it, no kernel can leave the file."""
 
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
 from . import status
 from .arrays import U8
 from .container import check_frame, root_index
-from .declarations import N_MEASURES
 from .forest import Forest, valid_forest
+from .growth import check_kinds
 from .jit import entry, kernel
 from .lexicon import Dictionary, Lexicon, valid_lexicon
 from .measures.sounds import Sounds, valid_sounds
-from .model import Model, Task
+from .model import Root, Task
 from .norms import Norms, valid_norms
-from .parts import is_part, open_part
-from .predict.battery import Battery, scorer_inputs, valid_battery
+from .parts import TAGS, defaults, fields, is_part, open_part
+from .predict.battery import Battery, classifier_inputs, valid_battery
 from .predict.parts import Features, Linear, Member, Predictor
 from .predict.validate import valid_features, valid_linear, valid_member, valid_predictor
 from .projection import Projection, valid_projection
-from .similarity import Properties, Similarity, valid_properties, valid_similarity
+from .similarity import Properties, Similarity, valid_similarity
 from .strings import Strings, count_strings, valid_strings
 from .text.spelling import Spellings, valid_spellings
 from .text.tokens import Folding, valid_folding
@@ -41,7 +45,7 @@ def valid_task(model: U8, task: Task) -> bool:
     n_components = open_part(model, task.projection, Projection).n_components
     return (
         count_strings(model, task.name) == 1
-        and 0 < task.n_measures <= N_MEASURES
+        and task.n_measures > 0
         and count_strings(model, task.score_names) == task.n_measures + n_properties + n_components
         and open_part(model, task.spellings, Spellings).n_entries == n_entries
         and len(properties.values) == n_properties * n_entries
@@ -49,7 +53,7 @@ def valid_task(model: U8, task: Task) -> bool:
 
 
 @kernel
-def valid_root(model: U8, root: Model) -> bool:
+def valid_root(model: U8, root: Root) -> bool:
     widest = 0
     for link in root.tasks:
         if not is_part(model, link, Task):
@@ -62,59 +66,53 @@ def valid_root(model: U8, root: Model) -> bool:
 
 
 @kernel
-def valid_task_part(model: U8, i: int) -> bool:
-    """Whether part `i` is a valid part of a kind that scoring reads."""
-    if is_part(model, i, Strings):
-        return valid_strings(open_part(model, i, Strings))
-    if is_part(model, i, Folding):
-        return valid_folding(open_part(model, i, Folding))
-    if is_part(model, i, Lexicon):
-        return valid_lexicon(model, open_part(model, i, Lexicon))
-    if is_part(model, i, Spellings):
-        return valid_spellings(open_part(model, i, Spellings))
-    if is_part(model, i, Similarity):
-        return valid_similarity(open_part(model, i, Similarity))
-    if is_part(model, i, Sounds):
-        return valid_sounds(open_part(model, i, Sounds))
-    if is_part(model, i, Norms):
-        return valid_norms(open_part(model, i, Norms))
-    if is_part(model, i, Properties):
-        return valid_properties(model, open_part(model, i, Properties))
-    if is_part(model, i, Projection):
-        return valid_projection(model, open_part(model, i, Projection))
-    if is_part(model, i, Task):
-        return valid_task(model, open_part(model, i, Task))
-    return is_part(model, i, Dictionary)
+def valid_classifier(model: U8, i: int) -> bool:
+    return classifier_inputs(model, i) > 0
 
 
-@kernel
-def valid_predictor_part(model: U8, i: int) -> bool:
-    """Whether part `i` is a valid part of a kind that prediction reads."""
-    if is_part(model, i, Forest):
-        return valid_forest(model, open_part(model, i, Forest))
-    if is_part(model, i, Linear):
-        return valid_linear(model, open_part(model, i, Linear))
-    if is_part(model, i, Features):
-        return valid_features(model, open_part(model, i, Features))
-    if is_part(model, i, Member):
-        return valid_member(model, open_part(model, i, Member))
-    if is_part(model, i, Predictor):
-        return valid_predictor(model, open_part(model, i, Predictor))
-    if is_part(model, i, Battery):
-        return valid_battery(model, open_part(model, i, Battery))
-    return scorer_inputs(model, i) > 0
+def _or_else(others: Callable[[U8, int], bool], check: tuple[type, Any]) -> Any:
+    kind, valid = check
+
+    @kernel
+    def valid_part(model: U8, i: int) -> bool:
+        return (
+            valid(model, open_part(model, i, kind)) if is_part(model, i, kind) else others(model, i)
+        )
+
+    return valid_part
+
+
+CHECKS = {
+    Strings: valid_strings,
+    Folding: valid_folding,
+    Lexicon: valid_lexicon,
+    Dictionary: kernel(lambda model, dictionary: True),
+    Spellings: valid_spellings,
+    Similarity: valid_similarity,
+    Sounds: valid_sounds,
+    Norms: valid_norms,
+    Properties: kernel(lambda model, properties: count_strings(model, properties.names) >= 0),
+    Projection: valid_projection,
+    Task: valid_task,
+    Forest: valid_forest,
+    Linear: valid_linear,
+    Features: valid_features,
+    Member: valid_member,
+    Predictor: valid_predictor,
+    Battery: valid_battery,
+    Root: valid_root,
+}
+valid_part = reduce(_or_else, CHECKS.items(), valid_classifier)
+SHAPES = tuple((tag, len(fields(k)) - len(defaults(k)), len(fields(k))) for k, tag in TAGS.items())
 
 
 @entry
 def validate(model: U8) -> int:
     """OK, or what is wrong with the file. `model` must be aligned to eight bytes."""
-    code = check_frame(model)
+    code = check_frame(model) or check_kinds(model, SHAPES)
     if code != status.OK:
         return code
-    root = root_index(model)
-    for i in range(root):
-        if not (valid_task_part(model, i) or valid_predictor_part(model, i)):
+    for i in range(root_index(model) + 1):
+        if not valid_part(model, i) or is_part(model, i, Root) != (i == root_index(model)):
             return status.MODEL_MALFORMED
-    if is_part(model, root, Model) and valid_root(model, open_part(model, root, Model)):
-        return status.OK
-    return status.MODEL_MALFORMED
+    return status.OK

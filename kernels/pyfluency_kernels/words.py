@@ -62,6 +62,7 @@ class Words(NamedTuple):
     first: I32  # the first response with this identity
     subcategories: U64  # a mask, in which two responses of a list share a bit for each in common
     onset: F64
+    cluster_start: I32  # where the first cluster that holds it starts; -1 if none does
     switch: U8
     drop_switch: U8
     delta_switch: U8

@@ -15,13 +15,13 @@ from ..io.prepare import filled_down
 from ..io.sheet import Sheet, stack
 from .seen import Seen, fingerprints
 
-Batch = tuple[Sheet, float]
+Portion = tuple[Sheet, float]
 LISTS_PER_BUCKET = 20_000
 _LONGEST_LIST = 4096
 _LINE = "\0line"
 
 
-def stitched(batches: Iterable[Batch], plan: Plan) -> Iterator[Batch]:
+def stitched(batches: Iterable[Portion], plan: Plan) -> Iterator[Portion]:
     """Move the rows of each batch's last list to the next, where the list may go on."""
     held = None
     for sheet, progress in batches:
@@ -38,7 +38,7 @@ def stitched(batches: Iterable[Batch], plan: Plan) -> Iterator[Batch]:
         yield held, 1.0
 
 
-def regrouped(batches: Iterable[Batch], plan: Plan, folder: Path) -> Iterator[Batch]:
+def regrouped(batches: Iterable[Portion], plan: Plan, folder: Path) -> Iterator[Portion]:
     """Bring each list's rows together, wherever they are, by way of files in a folder.
 
     Lists go to numbered buckets as they first appear, so reading the buckets keeps that order.

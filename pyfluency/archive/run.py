@@ -1,12 +1,11 @@
 """Scores files into files, a batch at a time."""
 
 import logging
-import os
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,22 +13,25 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from pyfluency_kernels import __version__
+
+from ..core.errors import InputError
+from ..core.keywords import names_in
+from ..core.lists import KEYS, Lists
+from ..core.notices import Notice
+from ..core.options import NormOptions, Outputs, ReadOptions
+from ..core.threads import Workers
 from ..io.cells import as_array
-from ..io.files import files_in
+from ..io.formats import files_in
 from ..io.keys import identity
-from ..io.options import ReadOptions
-from ..io.output import PathLike, Write, is_stream, table_writer, whole_file
-from ..io.reader import Tasks, counted, in_both, named_task, no_such_task, select, task_names
+from ..io.output import PathLike, Write, check_outputs, is_stream, table_writer, whole_file
+from ..io.reader import in_both, named_task, no_such_task, select
 from ..io.rejects import Rejects
-from ..lists import KEYS, Lists
-from ..norms import NormOptions
-from ..scorer import Scorer
-from ..task_scorer import Measures
+from ..scoring.model import Model
+from ..scoring.reading import request_for
 from .seen import Hashes, Seen, fingerprints
 from .stream import Job, Source
-from .tables import conformed, provenance, with_kept
-from .workers import Workers, all_cores
+from .tables import conformed, with_kept
 
 log = logging.getLogger("pyfluency")
 
@@ -43,6 +45,7 @@ class Summary:
         unreadable: How many of them the lexicon mostly failed to read.
         left_out: How many lists of each other task there were.
         rejected: How many rows and files could not be read.
+        notices: The caveats, of which a run keeps the first thousand.
     """
 
     lists: int = 0
@@ -51,80 +54,50 @@ class Summary:
     left_out: Counter[str] = field(default_factory=Counter)
     rejected: int = 0
     provenance: dict[str, str] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
 
 
-def score_files(
-    scorer: Scorer | Callable[[Lists], Scorer],
-    inputs: PathLike | Sequence[PathLike],
+def score_archive(
+    model: Model | Callable[[Lists], Model],
+    inputs: Sequence[Path],
     output: PathLike | None,
-    *,
-    task: Tasks = None,
-    measures: Measures = None,
-    norms: NormOptions | None = None,
-    keep: Sequence[str] = (),
-    words: PathLike | None = None,
-    rejects: PathLike | None = None,
-    report: PathLike | None = None,
-    threads: int | None = None,
+    reading: ReadOptions,
+    outputs: Outputs,
+    norms: NormOptions,
     progress: Callable[[float], None] | None = None,
-    protect: Sequence[PathLike] = (),
-    **options: Any,
+    protect: Sequence[Any] = (),
 ) -> Summary:
-    """Score files and folders of any size, in memory that does not grow with their rows.
-
-    Args:
-        scorer: Or a function that makes one for the tasks of some lists.
-        output: The table of scores, or None for standard output. It appears whole or not at all.
-        keep: Columns of the input to carry into the output.
-        words: Where to write the table with a row for each response.
-        rejects: Where to write rows that cannot be read. Without it, the first stops the run.
-        report: Where to write the HTML report, for which the lists are held in memory.
-        threads: By default, one for each core.
-        progress: Called with the share of the input that is done.
-        protect: Files besides the inputs that no output may overwrite.
-        **options: The fields of `ReadOptions`.
-    """
-    given = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [*map(Path, inputs)]
-    paths = list(dict.fromkeys(file for path in given for file in files_in(path)))
-    targets = {"scores": output, "words": words, "rejects": rejects}
+    """`model` may be a function that makes one for some lists. No output replaces `protect`."""
+    paths = list(dict.fromkeys(file for path in inputs for file in files_in(path)))
+    targets = {"scores": output, "words": outputs.words, "rejects": outputs.rejects}
     targets = {name: path for name, path in targets.items() if path or name == "scores"}
-    named = [*targets.values(), *filter(None, [report])]
-    if len({path and Path(path).resolve() for path in named}) < len(named):
-        raise InputError("Two outputs have the same name. Give each a file of its own.")
-    if threads is not None and threads < 1:
-        raise InputError(f"--threads cannot be {threads}. Give 1 or more.")
-    if task is None and isinstance(scorer, Scorer) and len(scorer.tasks) == 1:
-        task = scorer.tasks
-    source = Source(paths, ReadOptions(**options), task_names(task), None)
+    check_outputs([*targets.values(), outputs.report], protect := [*paths, *protect])
+    if reading.task is None and isinstance(model, Model) and len(model.tasks) == 1:
+        reading = replace(reading, task=model.tasks)
+    source = Source(paths, request_for(reading))
     if output and not is_stream(output):
         source.scratch = Path(output).parent
-    run = _Run(scorer, source, measures, norms, keep, words is not None, progress)
-    with _few_warnings():
-        while True:
-            summary, source.rejects = Summary(), Rejects() if rejects else None
-            try:
-                with ExitStack() as stack:
-                    if report:
-                        page = stack.enter_context(whole_file(report, [*paths, *protect]))
-                        run.held = []
-                    writers = {
-                        name: stack.enter_context(
-                            table_writer(
-                                path,
-                                [*paths, *protect],
-                                None if name == "rejects" else summary.provenance,
-                            )
+    run = _Run(model, source, outputs, norms, progress)
+    while True:
+        summary, run.held = Summary(), []
+        source.request = request_for(reading, Rejects() if outputs.rejects else None)
+        try:
+            with ExitStack() as stack:
+                page = outputs.report and stack.enter_context(whole_file(outputs.report))
+                writers = {
+                    name: stack.enter_context(
+                        table_writer(
+                            path, protect, None if name == "rejects" else summary.provenance
                         )
-                        for name, path in targets.items()
-                    }
-                    run.write(
-                        stack.enter_context(Workers(threads or all_cores())), writers, summary
                     )
-                    if report:
-                        page.write_text(run.report(), encoding="utf-8")
-                return summary
-            except _StartAgain as reason:
-                log.info("Starting again, because %s.", reason)
+                    for name, path in targets.items()
+                }
+                run.write(stack.enter_context(Workers(outputs.threads)), writers, summary)
+                if page:
+                    page.write_text(run.report(summary), encoding="utf-8")
+            return summary
+        except _StartAgain as reason:
+            log.info("Starting again, because %s.", reason)
 
 
 class _StartAgain(Exception):
@@ -142,22 +115,20 @@ class _Scored(NamedTuple):
 class _Run:
     def __init__(
         self,
-        scorer: Scorer | Callable[[Lists], Scorer],
+        model: Model | Callable[[Lists], Model],
         source: Source,
-        measures: Measures,
-        norms: NormOptions | None,
-        keep: Sequence[str],
-        words: bool,
+        outputs: Outputs,
+        norms: NormOptions,
         progress: Callable[[float], None] | None,
     ) -> None:
-        self.source, self.measures, self.norms, self.keep = source, measures, norms, keep
-        self.words, self.progress = words, progress
-        self.scorer = scorer if isinstance(scorer, Scorer) else None
-        self.make = None if isinstance(scorer, Scorer) else scorer
+        self.source, self.outputs, self.norms, self.progress = source, outputs, norms, progress
+        self.keep, self.tasks = names_in(outputs.keep), source.request.tasks
+        self.model = model if isinstance(model, Model) else None
+        self.make = None if isinstance(model, Model) else model
         self.examples: dict[str | None, Lists] = {}
         self.schemas: dict[str, pa.Schema] = {}
         self.lock = threading.Lock()
-        self.held: list[Lists] | None = None
+        self.held: list[Lists] = []
 
     def write(self, workers: Workers, writers: dict[str, Write], summary: Summary) -> None:
         seen, layouts = Seen(), set[str]()
@@ -168,7 +139,7 @@ class _Run:
                 if len(lists):
                     parts.setdefault(done.job.part, (seen.count, lists.source))
                     self._check_new(done, seen, parts)
-                    if self.held is not None:
+                    if self.outputs.report:
                         from ..report.scores import check_size
 
                         check_size(summary.lists + len(lists), lists.source)
@@ -176,13 +147,16 @@ class _Run:
                 if lists.layout and lists.layout not in layouts and len(layouts) < 3:
                     layouts.add(lists.layout)
                     log.info("%s: %s.", lists.source, lists.layout)
-                if self.source.rejects is not None:
-                    done.tables["rejects"] = self.source.rejects.drain()
+                if self.source.request.rejects is not None:
+                    done.tables["rejects"] = self.source.request.rejects.drain()
                     summary.rejected += len(done.tables["rejects"])
-                if len(lists) and self.scorer:
-                    summary.provenance.update(provenance(self.scorer))
+                if len(lists) and self.model:
+                    summary.provenance.update(
+                        pyfluency_version=__version__, model_checksum=self.model.checksum
+                    )
                 for name, table in done.tables.items():
                     writers[name](self._widened(name, table))
+                summary.notices += lists.notices[: max(1000 - len(summary.notices), 0)]
                 summary.lists += len(lists)
                 summary.empty += int((np.diff(lists.responses.offsets) == 0).sum())
                 if len(lists) and "unreadable" in done.tables["scores"].column_names:
@@ -192,36 +166,37 @@ class _Run:
                     self.progress(done.job.progress)
         first = str(self.source.paths[0])
         if not summary.lists and summary.left_out:
-            raise no_such_task(first, self.source.tasks, summary.left_out)
-        if not summary.lists or self.scorer is None:
+            raise no_such_task(first, self.tasks, summary.left_out)
+        if not summary.lists or self.model is None:
             raise InputError(f"{first}: no list could be read. Leave out --rejects to see why.")
-        self.scorer.check_overrides()
+        summary.notices += self.model.closing_notices()
 
-    def report(self) -> str:
+    def report(self, summary: Summary) -> str:
         from ..report.scores import scores_page
 
-        assert self.scorer and self.held
+        assert self.model and self.held
         lists = Lists.concat(self.held)
-        return scores_page(self.scorer, lists, self.measures, self.norms, self.keep)
+        page, notices = scores_page(self.model, lists, self.outputs.measures, self.norms, self.keep)
+        summary.notices += notices
+        return page
 
     def _score(self, job: Job) -> _Scored:
-        every = named_task(job.load(), self.source.tasks)
-        lists, left_out, tables = select(every, self.source.tasks), {}, {}
+        every = named_task(job.load(), self.tasks)
+        lists, left_out, tables = select(every, self.tasks), {}, {}
         if len(lists) < len(every):
             counts = Counter(every.table["task"].to_pylist())
-            left_out = {t: n for t, n in counts.items() if t and t not in self.source.tasks}
+            left_out = {t: n for t, n in counts.items() if t and t not in self.tasks}
         if len(lists):
-            scorer = self._scorer(lists)
-            tables["scores"] = with_kept(
-                scorer.score_table(lists, self.measures, 1, self.norms), lists, self.keep
-            )
-            if self.words:
-                tables["words"] = scorer.word_table(lists)
+            model = self._model(lists)
+            scores, notices = model.score_table(lists, self.outputs.measures, 1, self.norms)
+            tables["scores"], lists = with_kept(scores, lists, self.keep), lists.noting(*notices)
+            if self.outputs.words:
+                tables["words"] = model.word_table(lists)
         hashes = fingerprints(identity(lists.table.select(KEYS).columns))
         return _Scored(job._replace(load=Lists.none), lists, hashes, left_out, tables)
 
-    def _scorer(self, lists: Lists) -> Scorer:
-        """One scorer for the whole run, so that one checksum stands for all of it."""
+    def _model(self, lists: Lists) -> Model:
+        """One model for the whole run, so that one checksum stands for all of it."""
         tasks = as_array(lists.table["task"])
         with self.lock:
             new = set(pc.unique(tasks).to_pylist()) - self.examples.keys()
@@ -229,11 +204,11 @@ class _Run:
                 labels = tasks.to_pylist()
                 self.examples |= {task: lists.take([labels.index(task)]) for task in new}
                 examples = [self.examples[task] for task in sorted(self.examples, key=str)]
-                earlier, self.scorer = self.scorer, self.make(Lists.concat(examples))
+                earlier, self.model = self.model, self.make(Lists.concat(examples))
                 if earlier is not None:
                     raise _StartAgain("the input holds more tasks than its start")
-            assert self.scorer is not None
-            return self.scorer
+            assert self.model is not None
+            return self.model
 
     def _widened(self, name: str, table: pa.Table) -> pa.Table:
         """Lists with times, or of another task, may have columns that the first ones lacked."""
@@ -255,27 +230,3 @@ class _Run:
             self.source.scattered = True
             raise _StartAgain("the rows of some lists lie apart and must be gathered first")
         raise in_both(parts[part][1], done.lists.source, done.lists.table["participant"][at])
-
-
-@contextmanager
-def _few_warnings(each: int = 3) -> Iterator[None]:
-    """Every batch of an archive may give the same warning. Show the first few of each kind."""
-    shown: dict[str, set[str]] = {}
-    hidden = 0
-
-    def allow(record: logging.LogRecord) -> bool:
-        nonlocal hidden
-        like, message = shown.setdefault(record.msg, set()), record.getMessage()
-        if message in like or len(like) >= each:
-            hidden += message not in like
-            return False
-        like.add(message)
-        return True
-
-    log.addFilter(allow)
-    try:
-        yield
-    finally:
-        log.removeFilter(allow)
-    if hidden:
-        log.warning("Not shown: %s like those above.", counted(hidden, "more warning"))

@@ -8,17 +8,17 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..io import files
+from ..core.errors import InputError
+from ..core.lists import Lists
+from ..core.threads import Workers
+from ..io.formats import format_of, is_one_list
+from ..io.frames import parquet_chunks
 from ..io.layout import Plan, understand
-from ..io.options import ReadOptions
-from ..io.reader import assembled, is_one_list, plan_for, read_files, titled
-from ..io.rejects import Rejects
+from ..io.reader import assembled, plan_for, read_files, titled
+from ..io.request import Request
 from ..io.sheet import Chunk, Sheet, stack
-from ..io.text import kind_of, opening
-from ..lists import Lists
-from .batches import Batch, regrouped, stitched
-from .workers import Workers
+from ..io.text import opening
+from .batches import Portion, regrouped, stitched
 
 LARGE_FILE = 1 << 21
 
@@ -44,9 +44,7 @@ class Source:
     """
 
     paths: list[Path]
-    options: ReadOptions
-    tasks: tuple[str, ...]
-    rejects: Rejects | None
+    request: Request
     scattered: bool = False
     scratch: Path | None = None
 
@@ -74,24 +72,25 @@ class Source:
         self, paths: list[Path], size: int, workers: Workers
     ) -> Iterator[tuple[Callable[[], Lists], float]]:
         # A small compressed file can hold a great many rows.
-        packed = kind_of(paths[0]) in files.PARQUET or paths[0].suffix == ".gz"
+        request, read = self.request, format_of(paths[0]).chunks
+        packed = read is parquet_chunks or paths[0].suffix == ".gz"
         large = len(paths) == 1 and size * (20 if packed else 1) >= LARGE_FILE
-        if large and kind_of(paths[0]) in files.CHUNKED and not is_one_list(paths[0], self.options):
-            chunks = files.chunks_of(paths[0], self.rejects)
+        if large and read and not is_one_list(paths[0], request.options):
+            chunks = read(paths[0], request.rejects)
             first = next(chunks)
-            head, plan, grid = plan_for(first.load(), self.options, self.tasks)
+            head, plan, grid = plan_for(first.load(), request)
             if plan.participant and not grid:
                 rest = workers.in_order(partial(_load, head.take(slice(0))), chunks)
                 batches = stitched(chain([(head, first.progress)], rest), plan)
                 yield from self._streamed(batches, plan)
                 return
-            if self.rejects is not None:
-                self.rejects.forget(head.source)
+            if request.rejects is not None:
+                request.rejects.forget(head.source)
         several = len(self.paths) > 1
-        yield partial(read_files, paths, self.options, self.tasks, self.rejects, several), 1.0
+        yield partial(read_files, paths, request, several), 1.0
 
     def _streamed(
-        self, batches: Iterator[Batch], plan: Plan
+        self, batches: Iterator[Portion], plan: Plan
     ) -> Iterator[tuple[Callable[[], Lists], float]]:
         with tempfile.TemporaryDirectory(prefix=".pyfluency-", dir=self.scratch) as folder:
             if self.scattered:
@@ -102,7 +101,7 @@ class Source:
                     yield Lists.none, progress
                     continue
                 if not planned:
-                    plan, planned = understand(sheet, self.options, self.tasks), True
+                    plan, planned = understand(sheet, self.request), True
                 load = partial(self._assemble, sheet, plan, checked)
                 if plan.times and plan.clock is None:
                     # The first times settle how all are read, whichever thread is quickest.
@@ -110,21 +109,21 @@ class Source:
                 yield load, progress
 
     def _assemble(self, sheet: Sheet, plan: Plan, checked: set[str]) -> Lists:
-        lists = assembled(sheet, plan, self.tasks, self.rejects)
+        lists = assembled(sheet, plan, self.request.rejects)
         if not checked.issuperset(lists.varying):
             # A column may begin to tell lists apart only far into the file.
             checked.update(lists.varying)
-            later = understand(sheet, self.options, self.tasks)
+            later = understand(sheet, self.request)
             for role, names in (("visit", later.visits), ("task", [later.task])):
                 if late := [name for name in names if name in lists.varying]:
                     raise InputError(
                         f'{sheet.place(0)}: from about here, the column "{late[0]}" tells lists'
                         f' apart. Give --{role}-column "{late[0]}".'
                     )
-        return titled(lists, sheet.title, self.tasks)
+        return titled(lists, sheet.title, self.request.tasks)
 
 
-def _load(like: Sheet, chunk: Chunk) -> Batch:
+def _load(like: Sheet, chunk: Chunk) -> Portion:
     """A chunk with at least the columns of its file's first, as records may leave fields out."""
     sheet = chunk.load()
     complete = sheet.columns.keys() >= like.columns.keys()

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from .. import __version__
-from ..lists import KEYS, Lists
-from ..scorer import Scorer
-
-
-def provenance(scorer: Scorer) -> dict[str, str]:
-    """What an output can be traced to."""
-    return {"pyfluency_version": __version__, "model_checksum": scorer.checksum}
+from ..core.lists import KEYS, Lists
 
 
 def with_kept(scores: pa.Table, lists: Lists, keep: Sequence[str]) -> pa.Table:

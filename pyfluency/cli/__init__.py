@@ -8,22 +8,11 @@ from importlib import import_module
 
 import typer
 
-from .. import __version__
-from ..errors import InputError
+from pyfluency_kernels import __version__
 
-COMMANDS = [
-    "score",
-    "train",
-    "predict",
-    "evaluate",
-    "validity",
-    "norms",
-    "export",
-    "build",
-    "info",
-    "factors",
-    "demo",
-]
+from ..core.errors import InputError
+
+COMMANDS = "score train predict evaluate validity norms export build info factors demo"
 
 
 def _overview(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
@@ -36,7 +25,7 @@ def make_app(arguments: list[str]) -> typer.Typer:
     """Only the command that is asked for is imported, so that scoring starts fast."""
     app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(invoke_without_command=True)(_overview)
-    for name in arguments[:1] if arguments[:1] and arguments[0] in COMMANDS else COMMANDS:
+    for name in [name for name in arguments[:1] if name in COMMANDS.split()] or COMMANDS.split():
         app.command(name)(getattr(import_module(f".{name}", __name__), name))
     return app
 

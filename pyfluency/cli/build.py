@@ -7,7 +7,7 @@ import typer
 from pyfluency_bindings import build as native
 from pyfluency_bindings.targets import TARGETS
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 
 def build(

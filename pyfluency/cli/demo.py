@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InputError
+from ..api.simulate import simulate_cohort
+from ..core.errors import InputError
 
 MARKER = "SIMULATED.txt"
 NOTICE = "This cohort is simulated. Its scores, risks and accuracy say nothing about real patients."
@@ -41,7 +42,6 @@ def demo(
     ] = Path("pyfluency-demo"),
 ) -> None:
     """Simulate a cohort, then score, train, predict, evaluate and write both reports."""
-    from ..simulate import simulate_cohort
     from . import make_app
 
     try:

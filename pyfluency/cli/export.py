@@ -2,10 +2,12 @@ from typing import Annotated
 
 import typer
 
+from ..core.keywords import names_in
+from ..core.notices import Notice, tell
+from ..core.options import ScoringOptions
 from ..io.output import check_output
-from ..scorer import Scorer
-from .options import expand_options
-from .scoring_options import ModelOutput, ScoringOptions
+from ..scoring.model import Model, model_file
+from .options import ModelOutput, expand_options
 
 
 @expand_options
@@ -16,5 +18,6 @@ def export(
 ) -> None:
     """Write a scoring-only model for a host, such as a tablet app."""
     check_output(output, scoring.files())
-    tasks = [name for names in task for name in names.split(",")]
-    Scorer(tasks, **scoring.keywords()).save(output)
+    file = model_file(names_in(",".join(task)), scoring, notices := list[Notice]())
+    tell(notices)
+    Model(file).save(output)

@@ -7,9 +7,12 @@ from typing import Annotated
 import pandas as pd
 import typer
 
-from ..errors import InputError
-from ..io import as_numbers, read_table, write_table
-from ..learn.covariates import find_column, labels
+from ..cohort.columns import find_column, labels
+from ..core.errors import InputError
+from ..core.notices import Notice, tell
+from ..io.cells import as_numbers
+from ..io.output import write_table
+from ..io.reader import read_table
 from ..stats.factors import CUTOFF, factor_analysis
 from .options import Output
 
@@ -40,7 +43,7 @@ def factors(
     if groups.isna().all():
         raise InputError(f"{table}: there is no row to factor. Check the file, and --by.")
     if groups.isna().any():
-        log.warning('Left out %d rows with no "%s".', groups.isna().sum(), by)
+        tell([Notice("no_group", f'Left out {groups.isna().sum()} rows with no "{by}".')])
 
     results = []
     for group, rows in scores.groupby(groups):

@@ -6,25 +6,25 @@ import typer
 
 from pyfluency_kernels.parts import VERSION_WORD, word_at
 
-from ..scorer import load
+from ..scoring.model import Model
 
 
 def info(
-    model: Annotated[Path, typer.Argument(metavar="M.pfm", help="A model file.")],
+    path: Annotated[Path, typer.Argument(metavar="M.pfm", help="A model file.")],
     as_json: Annotated[bool, typer.Option("--json", help="The whole model card.")] = False,
 ) -> None:
     """Describe a model file."""
-    scorer = load(model)
+    model = Model.load(path)
     facts: dict[str, Any] = {
-        "format": word_at(scorer.model, VERSION_WORD),
-        "bytes": len(scorer.model),
-        "checksum": scorer.checksum,
+        "format": word_at(model.file, VERSION_WORD),
+        "bytes": len(model.file),
+        "checksum": model.checksum,
         "tasks": {
-            task: f"{len(scorer.entries(task))} words, {len(scorer.score_names(task))} scores"
-            for task in scorer.tasks
+            task: f"{len(model.entries(task))} words, {len(model.score_names(task))} scores"
+            for task in model.tasks
         },
-        "predicts": scorer.parts.predictor is not None,
-        **scorer.card,
+        "predicts": model.parts.predictor is not None,
+        **model.card,
     }
     if as_json:
         print(json.dumps(facts, indent=2, ensure_ascii=False))

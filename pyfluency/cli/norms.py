@@ -1,16 +1,18 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import InputError
-from ..io import read
+from ..core.errors import InputError
+from ..core.keywords import names_in
+from ..core.notices import tell
+from ..core.options import NormOptions, ReadOptions, ScoringOptions
 from ..io.output import check_output
-from ..norms import NormOptions, fit_norms
-from ..scorer import load, scorer_for
-from .options import Inputs, ReadOptions, expand_options
-from .scoring_options import ModelOutput, OverridesFile, ScoringOptions, TaskName
+from ..io.reader import read_lists
+from ..learn.norms import with_norms
+from ..scoring.model import Model
+from ..scoring.reading import request_for
+from .options import Inputs, ModelOutput, OverridesFile, expand_options, model_maker
 
 
 @expand_options
@@ -30,25 +32,16 @@ def norms(
     model: Annotated[
         Path | None, typer.Option(metavar="M.pfm", help="A model to add the norms to.")
     ] = None,
-    task: TaskName = None,
     overrides: OverridesFile = None,
 ) -> None:
     """Fit norms for the count of correct words to your own controls, and store them in a model."""
-    check_output(output, [*inputs, *scoring.files(), *filter(None, [model, overrides])])
-    if model and scoring.keywords():
-        raise InputError("A model holds its own scoring options. Leave those out, or --model.")
+    check_output(output, [*inputs, *scoring.files(), model, overrides])
+    make = model_maker(model, reading.task, scoring, overrides)
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')
-    lists = read(inputs, task, **reading.keywords())
-    if model:
-        scorer = load(model, overrides)
-    else:
-        scorer = scorer_for(lists, task, overrides=overrides, **scoring.keywords())
-    fitted = fit_norms(
-        lists,
-        scorer,
-        controls=dict([controls.partition("=")[::2]]) if controls else None,
-        adjust=[term.strip().lower() for term in adjust.split(",") if term.strip()],
-        **asdict(options),
-    )
-    fitted.save(output)
+    lists = read_lists(inputs, request_for(reading))
+    base = make if isinstance(make, Model) else make(lists)
+    marks = dict([controls.partition("=")[::2]]) if controls else {}
+    root = with_norms(base, lists, marks, names_in(adjust.lower()), options)
+    tell([*lists.notices, *base.closing_notices()])
+    Model.from_parts(root).save(output)

@@ -5,19 +5,17 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ..archive import Summary, score_files
-from ..errors import InputError
-from ..io.reader import counted
-from ..norms import NormOptions
-from ..scorer import load, scorer_for
-from .options import Inputs, Output, ReadOptions, expand_options
-from .scoring_options import OverridesFile, ScoringOptions, TaskName
+from ..archive.run import Summary, score_archive
+from ..core.notices import counted, tell
+from ..core.options import NormOptions, Outputs, ReadOptions, ScoringOptions
+from .options import Inputs, Output, OverridesFile, expand_options, model_maker
 
 log = logging.getLogger("pyfluency")
 
@@ -28,53 +26,23 @@ def score(
     reading: ReadOptions,
     scoring: ScoringOptions,
     norms: NormOptions,
-    task: TaskName = None,
+    outputs: Outputs,
     model: Annotated[
         Path | None, typer.Option(metavar="M.pfm", help="Score as this model does.")
     ] = None,
     output: Output = None,
-    words: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write each response's audit trail.")
-    ] = None,
-    report: Annotated[
-        Path | None, typer.Option(metavar="R.html", help="Also write a report for a browser.")
-    ] = None,
-    measures: Annotated[
-        str | None, typer.Option(metavar="GROUP,...", help="Groups of measures, or all.")
-    ] = None,
-    keep: Annotated[
-        list[str] | None,
-        typer.Option(metavar="COL,...", help="Columns of the input to carry into the output."),
-    ] = None,
-    rejects: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write rows that cannot be read here, and go on."),
-    ] = None,
     overrides: OverridesFile = None,
-    threads: Annotated[int | None, typer.Option(metavar="N", help="By default, all cores.")] = None,
 ) -> None:
     """Score word lists: a row for each list."""
-    if model and scoring.keywords():
-        raise InputError("A model holds its own scoring rules. Give --model or scoring options.")
-    for_lists = partial(scorer_for, task=task, overrides=overrides, **scoring.keywords())
+    make, protect = (
+        model_maker(model, reading.task, scoring, overrides),
+        [*scoring.files(), model, overrides],
+    )
+    outputs = replace(outputs, keep=",".join(outputs.keep or ()))
     with _tidy_when_terminated(), _progress_bar() as progress:
-        summary = score_files(
-            load(model, overrides) if model else for_lists,
-            inputs,
-            output,
-            task=task,
-            measures=measures,
-            norms=norms,
-            keep=[name.strip() for names in keep or () for name in names.split(",")],
-            words=words,
-            rejects=rejects,
-            report=report,
-            threads=threads,
-            progress=progress,
-            protect=[*scoring.files(), *filter(None, [model, overrides])],
-            **reading.keywords(),
-        )
-    _tell(summary, rejects)
+        summary = score_archive(make, inputs, output, reading, outputs, norms, progress, protect)
+    tell(summary.notices)
+    _tell(summary, outputs.rejects)
 
 
 @contextmanager

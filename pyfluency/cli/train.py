@@ -2,29 +2,25 @@ from typing import Annotated
 
 import typer
 
+from ..core.notices import tell
+from ..core.study_options import CohortOptions, FitOptions, OutcomeOptions
 from ..io.output import check_output
-from .cohort_options import CohortOptions, FitOptions
-from .options import Inputs, ReadOptions, expand_options
-from .scoring_options import ModelOutput, OverridesFile, ScoringOptions, TaskName
+from ..learn.methods import TRAINABLE
+from ..learn.training import trained
+from .options import Inputs, ModelOutput, expand_options
 
 
 @expand_options
 def train(
     inputs: Inputs,
     output: ModelOutput,
-    cohort: CohortOptions,
+    design: OutcomeOptions,
     fitting: FitOptions,
-    scoring: ScoringOptions,
-    reading: ReadOptions,
-    method: Annotated[
-        str, typer.Option(metavar="NAME", help="auto, count, linear, raw, clark, knn, svm or pmkl.")
-    ] = "auto",
-    task: TaskName = None,
-    overrides: OverridesFile = None,
+    cohort: CohortOptions,
+    method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(TRAINABLE))] = "auto",
 ) -> None:
     """Train a model of an outcome on word lists, on a table of test results, or on both."""
-    from ..learn import training
-
-    check_output(output, [*inputs, *scoring.files(), *filter(None, [cohort.table, overrides])])
-    options = cohort.keywords() | fitting.keywords() | scoring.keywords() | reading.keywords()
-    training.train(inputs, method=method, task=task, overrides=overrides, **options).save(output)
+    check_output(output, [*inputs, *cohort.files()])
+    model, notices = trained(inputs, method, cohort, design, fitting)
+    tell(notices)
+    model.save(output)

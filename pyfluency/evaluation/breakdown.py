@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..learn.cohort import Cohort
-from ..learn.covariates import encode, find_column, find_levels, is_identifier
+from pyfluency_kernels.arrays import F64
+
+from ..cohort.cohort import Cohort
+from ..cohort.columns import encode, find_column, find_levels, is_identifier
+from ..core.errors import InputError
+from ..io.cells import Mask
 from ..stats import roc, validity
 from . import measures
-from .measures import Floats, Mask, Sample
+from .measures import Judged
 
 _MOST_VALUES = 6
 
@@ -33,7 +36,7 @@ def groups(cohort: Cohort, name: str, rows: Mask, n_bands: int) -> dict[str, Mas
     return {f"{values[own].min():g} to {values[own].max():g}": own for own in bands}
 
 
-def by_group(sample: Sample, parts: dict[str, Mask], judged: Mask) -> list[dict[str, Any]]:
+def by_group(sample: Judged, parts: dict[str, Mask], judged: Mask) -> list[dict[str, Any]]:
     """`parts` are masks over the cohort's rows, of which the sample holds those `judged`."""
     results = []
     for level, rows in parts.items():
@@ -46,7 +49,7 @@ def by_group(sample: Sample, parts: dict[str, Mask], judged: Mask) -> list[dict[
     return results
 
 
-def by_task(outcome: Floats, task_risks: Floats, tasks: tuple[str, ...]) -> dict[str, float]:
+def by_task(outcome: F64, task_risks: F64, tasks: tuple[str, ...]) -> dict[str, float]:
     """Each task's own AUC, among the visits that have it. `task_risks` is [repeat, row, task]."""
     results = {}
     for task, risks in zip(tasks, np.moveaxis(task_risks, 2, 0)):
@@ -55,7 +58,7 @@ def by_task(outcome: Floats, task_risks: Floats, tasks: tuple[str, ...]) -> dict
     return results
 
 
-def over_visits(cohort: Cohort, risk: Floats, seed: int) -> dict[str, Any] | None:
+def over_visits(cohort: Cohort, risk: F64, seed: int) -> dict[str, Any] | None:
     """Mean risk at each visit of those who are ever a case and of the rest, and its stability.
 
     `risk` is [repeat, row] for all the cohort's rows. None without visits in a known order.

@@ -1,25 +1,25 @@
 """Whether fluency measures agree with other tests, stay stable, and foretell decline."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..learn.cohort import Cohort, load_cohort
-from ..learn.covariates import encode, find_column, find_levels, names_in, numbers
+from pyfluency_kernels.arrays import F64
+
+from ..cohort.cohort import Cohort
+from ..cohort.columns import encode, find_column, find_levels, numbers
+from ..cohort.loading import load_cohort
+from ..core.errors import InputError
+from ..core.keywords import names_in
+from ..core.notices import Notice
+from ..core.study_options import Analyses, CohortOptions
 from ..stats import validity as stats
 from ..stats.validity import Finding
 from .breakdown import groups
 
-log = logging.getLogger("pyfluency")
-
-Floats = NDArray[np.float64]
 MEASURES = (
     "n_correct",
     "n_repetitions",
@@ -33,70 +33,48 @@ MEASURES = (
 )
 
 
-def validity(
-    data: Any,
-    *,
-    measures: str | Sequence[str] | None = None,
-    against: str | Sequence[str] | None = None,
-    adjust: str | Sequence[str] | None = None,
-    group: str | None = None,
-    decline: str | None = None,
-    time: str | None = None,
-    alpha_visits: int | None = None,
-    seed: int = 0,
-    **options: Any,
-) -> pd.DataFrame:
+def findings(
+    data: Any, options: CohortOptions, asked: Analyses
+) -> tuple[pd.DataFrame, list[Notice]]:
     """A row per finding: its estimate, 95% interval, p, and p after Holm's correction.
 
     Correlations and group differences use each participant's first list only, so that people
     count once. Cronbach's alpha over visits is given whenever people came back.
-
-    Args:
-        measures: Scores or numeric columns to study. By default the counts, clusters and
-            Pakhomov's indices.
-        against: Other tests to correlate them with.
-        adjust: Columns or scores (such as `n_correct`) to allow for in partial correlations and
-            in the model of decline.
-        group: A column whose groups are compared, two at a time.
-        decline: A test whose slope over `time` is modelled from each measure's first value.
-        time: A numeric column such as age. By default, the count of visits.
-        alpha_visits: How many of each person's first visits alpha is computed over.
-        options: `load_cohort`'s: `task`, `table`, `scoring`, and the columns of `read`.
     """
-    cohort = load_cohort(data, **options)
-    if not cohort.tasks and not measures:
+    cohort = load_cohort(data, options)
+    if not cohort.tasks and not asked.measures:
         raise InputError(f"{cohort.source} has no word lists. Name its columns with --measures.")
-    if alpha_visits is not None and alpha_visits < 2:
+    if asked.alpha_visits is not None and asked.alpha_visits < 2:
         raise InputError("--alpha-visits must be 2 or more.")
     cohort.require_order()
     rows = []
     for task in cohort.tasks or (None,):
         own = _readable(cohort, task)
-        columns = {name: _values(own, task, name) for name in names_in(measures) or MEASURES}
-        others = {name: _values(own, task, name) for name in names_in(against)}
-        controls = {name: _controls(own, task, name) for name in names_in(adjust)}
+        columns = {name: _values(own, task, name) for name in names_in(asked.measures) or MEASURES}
+        others = {name: _values(own, task, name) for name in names_in(asked.against)}
+        controls = {name: _controls(own, task, name) for name in names_in(asked.adjust)}
         for name, values in columns.items():
             held = [matrix for other, matrix in controls.items() if other != name]
             adjustment = np.column_stack(held) if held else None
-            findings = [
+            analyses = [
                 *_correlations(own, values, others, adjustment),
-                *_differences(own, values, group),
-                *_stability(own, values, alpha_visits, seed),
-                *_decline(own, values, decline, time, adjustment),
+                *_differences(own, values, asked.group),
+                *_stability(own, values, asked.alpha_visits, asked.seed),
+                *_decline(own, values, asked.decline, asked.time, adjustment),
             ]
-            rows += [(analysis, task, name, versus, *found) for analysis, versus, found in findings]
+            rows += [(analysis, task, name, versus, *found) for analysis, versus, found in analyses]
     if not rows:
         raise InputError("There is nothing to analyse. Give --against, --group or --decline.")
     table = pd.DataFrame(rows, columns=["analysis", "task", "measure", "versus", *Finding._fields])
     table["p_holm"] = table.dropna(subset="p").groupby("analysis")["p"].transform(_holm)
-    return table.sort_values("analysis", kind="stable", ignore_index=True)
+    return table.sort_values("analysis", kind="stable", ignore_index=True), list(cohort.notices)
 
 
 Findings = Iterator[tuple[str, str, Finding]]
 
 
 def _correlations(
-    cohort: Cohort, values: Floats, others: dict[str, Floats], adjustment: Floats | None
+    cohort: Cohort, values: F64, others: dict[str, F64], adjustment: F64 | None
 ) -> Findings:
     first = cohort.earlier_visits == 0
     for name, other in others.items():
@@ -106,21 +84,21 @@ def _correlations(
             yield "partial_correlation", name, found
 
 
-def _differences(cohort: Cohort, values: Floats, group: str | None) -> Findings:
+def _differences(cohort: Cohort, values: F64, group: str | None) -> Findings:
     parts = groups(cohort, group, cohort.earlier_visits == 0, 2) if group else {}
     for one, other in combinations(parts, 2):
         found = stats.cohens_d(values[parts[one]], values[parts[other]])
         yield "cohens_d", f"{one} less {other}", found
 
 
-def _stability(cohort: Cohort, values: Floats, n_visits: int | None, seed: int) -> Findings:
+def _stability(cohort: Cohort, values: F64, n_visits: int | None, seed: int) -> Findings:
     if cohort.earlier_visits.any():
         table = stats.by_visit(values, cohort.person, n_visits)
         yield "alpha", f"{table.shape[1]} visits", stats.cronbach_alpha(table, seed=seed)
 
 
 def _decline(
-    cohort: Cohort, values: Floats, test: str | None, time: str | None, adjustment: Floats | None
+    cohort: Cohort, values: F64, test: str | None, time: str | None, adjustment: F64 | None
 ) -> Findings:
     if not test:
         return
@@ -138,29 +116,24 @@ def _decline(
 
 def _readable(cohort: Cohort, task: str | None) -> Cohort:
     """From each participant's first readable list on. Later visits may lack one."""
-    if task is None or cohort.scorer is None:
+    if task is None:
         return cohort
-    scores = cohort.scores[task]
-    unreadable = scores[:, list(cohort.scorer.score_names(task)).index("unreadable")] == 1
-    if unreadable.any():
-        log.warning("Left out %d %s lists that could not be read.", unreadable.sum(), task)
-    cohort = replace(cohort, scores={task: np.where(unreadable[:, None], np.nan, scores)})
-    begun = pd.Series(cohort.present(task) & ~unreadable).groupby(cohort.person).cummax()
+    begun = pd.Series(cohort.present(task)).groupby(cohort.person).cummax()
     return cohort.take(begun.to_numpy())
 
 
-def _score(cohort: Cohort, task: str | None, name: str) -> Floats | None:
-    names = list(cohort.scorer.score_names(task)) if task and cohort.scorer else []
+def _score(cohort: Cohort, task: str | None, name: str) -> F64 | None:
+    names = cohort.score_names(task)
     return cohort.scores[task][:, names.index(name)] if task and name in names else None
 
 
-def _values(cohort: Cohort, task: str | None, name: str) -> Floats:
+def _values(cohort: Cohort, task: str | None, name: str) -> F64:
     if (score := _score(cohort, task, name)) is not None:
         return score
     return numbers(cohort.table, find_column(name, cohort.table, cohort.source), cohort.source)
 
 
-def _controls(cohort: Cohort, task: str | None, name: str) -> Floats:
+def _controls(cohort: Cohort, task: str | None, name: str) -> F64:
     """A number as it is, or a column for each label but the first."""
     if (score := _score(cohort, task, name)) is not None:
         return score
@@ -171,7 +144,7 @@ def _controls(cohort: Cohort, task: str | None, name: str) -> Floats:
     return np.where(np.isnan(values), np.nan, values == np.arange(1, len(levels)))
 
 
-def _holm(p: pd.Series) -> Floats:
+def _holm(p: pd.Series) -> F64:
     from statsmodels.stats.multitest import multipletests
 
     return multipletests(p, method="holm")[1]

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import joblib
@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import Progress
 
-from ..learn import methods
-from ..learn.cohort import Cohort
+from pyfluency_kernels.arrays import F64
 
-Floats = NDArray[np.float64]
-Recipes = Mapping[str, Mapping[str, Any]]  # For each model's name, the arguments of `methods.fit`.
+from ..cohort.cohort import Cohort
+from ..core.study_options import FitOptions, Testing
+from ..learn.fitting import fit
+
+Recipe = tuple[str, FitOptions]
+Recipes = Mapping[str, Recipe]
 
 _WORTH_WORKERS_SECONDS = 12  # Starting worker processes costs about a third of this.
 
@@ -24,8 +27,8 @@ _WORTH_WORKERS_SECONDS = 12  # Starting worker processes costs about a third of 
 class Tested(NamedTuple):
     """One fit, and what it said of the rows that it had not seen."""
 
-    risk: Floats
-    task_risks: Floats
+    risk: F64
+    task_risks: F64
     threshold: float
     influence: dict[str, float]
     details: dict[str, Any]
@@ -42,29 +45,34 @@ class HeldOut:
         details: What a fit to all the training data says about itself.
     """
 
-    risk: Floats
-    threshold: Floats
-    task_risks: Floats
+    risk: F64
+    threshold: F64
+    task_risks: F64
     fits: list[Tested]
     details: dict[str, Any]
 
 
-def fit_and_test(training: Cohort, test: Cohort, recipe: Mapping[str, Any], seed: int) -> Tested:
-    fitted = methods.fit(training, seed=seed, **recipe)
+def fit_and_test(training: Cohort, test: Cohort, recipe: Recipe, repeat: int = 0) -> Tested:
+    method, options = recipe
+    fitted = fit(training, method, replace(options, seed=options.seed + repeat))
     prediction = fitted.predict(test)
     judged = test.labelled & ~np.isnan(prediction.risk)
     size = np.abs(np.nan_to_num(prediction.contributions[judged])).sum(0) / max(judged.sum(), 1)
     influence = dict(zip(fitted.feature_names, size.tolist()))
     return Tested(
-        prediction.risk, prediction.task_risks, fitted.threshold, influence, fitted.details
+        prediction.risk,
+        prediction.task_risks,
+        fitted.predictor.threshold,
+        influence,
+        fitted.details,
     )
 
 
-def validate(training: Cohort, test: Cohort, recipes: Recipes, seed: int) -> dict[str, HeldOut]:
+def validate(training: Cohort, test: Cohort, recipes: Recipes) -> dict[str, HeldOut]:
     """Fit to one cohort and test on another."""
     results = {}
     for name, recipe in recipes.items():
-        tested = fit_and_test(training, test, recipe, seed)
+        tested = fit_and_test(training, test, recipe)
         threshold = np.full((1, len(test)), tested.threshold)
         results[name] = HeldOut(
             tested.risk[None], threshold, tested.task_risks[None], [tested], tested.details
@@ -73,33 +81,33 @@ def validate(training: Cohort, test: Cohort, recipes: Recipes, seed: int) -> dic
 
 
 def cross_validate(
-    cohort: Cohort, folds: NDArray, recipes: Recipes, seed: int, jobs: int | None, progress: bool
+    cohort: Cohort, folds: NDArray, recipes: Recipes, testing: Testing
 ) -> dict[str, HeldOut]:
     """Test each fold of `folds`, [repeat, row], on models fitted to the rest."""
     tests = [(repeat, row == k) for repeat, row in enumerate(folds) for k in np.unique(row)]
     console = Console(stderr=True)
-    hidden = not (progress and console.is_terminal)
+    hidden = not (testing.progress and console.is_terminal)
     with Progress(console=console, transient=True, disable=hidden) as bar:
         task = bar.add_task("Cross-validating", total=len(tests))
-        details = {n: methods.fit(cohort, seed=seed, **r).details for n, r in recipes.items()}
-        calls = [(cohort, rows, recipes, seed + repeat) for repeat, rows in tests]
-        done = list(bar.track(_run(calls, jobs), total=len(tests), task_id=task))
+        details = {n: fit(cohort, *r).details for n, r in recipes.items()}
+        calls = [(cohort, rows, recipes, repeat) for repeat, rows in tests]
+        done = list(bar.track(_run(calls, testing.threads), total=len(tests), task_id=task))
 
     results = {}
     for name in recipes:
         fits = [fold[name] for fold in done]
         risk, threshold = np.empty((2, *folds.shape))
         task_risks = np.empty((*folds.shape, len(cohort.tasks)))
-        for (repeat, rows), fit in zip(tests, fits):
-            risk[repeat, rows], threshold[repeat, rows] = fit.risk, fit.threshold
-            task_risks[repeat, rows] = fit.task_risks
+        for (repeat, rows), each in zip(tests, fits):
+            risk[repeat, rows], threshold[repeat, rows] = each.risk, each.threshold
+            task_risks[repeat, rows] = each.task_risks
         results[name] = HeldOut(risk, threshold, task_risks, fits, details[name])
     return results
 
 
-def _test_fold(cohort: Cohort, rows: NDArray, recipes: Recipes, seed: int) -> dict[str, Tested]:
+def _test_fold(cohort: Cohort, rows: NDArray, recipes: Recipes, repeat: int) -> dict[str, Tested]:
     training, test = cohort.take(~rows), cohort.take(rows)
-    return {name: fit_and_test(training, test, recipe, seed) for name, recipe in recipes.items()}
+    return {name: fit_and_test(training, test, recipe, repeat) for name, recipe in recipes.items()}
 
 
 def _run(calls: list[tuple], jobs: int | None) -> Iterator[dict[str, Tested]]:

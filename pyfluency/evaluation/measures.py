@@ -16,28 +16,27 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
+from pyfluency_kernels.arrays import F64
 from pyfluency_kernels.predict.visit import UNCERTAIN, decide
 
+from ..io.cells import Mask
 from ..stats import diagnostic, roc
 from .heldout import Tested
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 decisions = np.vectorize(decide, otypes=[int])
 
 
 @dataclass(frozen=True)
-class Sample:
+class Judged:
     """The rows that a model is judged on. `risk` and `threshold` are [repeat, row]."""
 
-    outcome: Floats
+    outcome: F64
     person: NDArray[np.intp]
-    risk: Floats
-    threshold: Floats
+    risk: F64
+    threshold: F64
     seed: int
 
-    def where(self, rows: Mask) -> "Sample":
+    def where(self, rows: Mask) -> "Judged":
         risk, threshold = self.risk[:, rows], self.threshold[:, rows]
         outcome, person = self.outcome[rows], self.person[rows]
         return replace(self, outcome=outcome, person=person, risk=risk, threshold=threshold)
@@ -59,18 +58,18 @@ class Sample:
         return decisions(self.risk, self.threshold, 0.0)
 
     @cached_property
-    def aucs(self) -> Floats:
+    def aucs(self) -> F64:
         return np.array([roc.auc(self.outcome, risk) for risk in self.risk])
 
     @cached_property
-    def draws(self) -> Floats:
+    def draws(self) -> F64:
         """[repeat, resample]: the AUC in each resample of participants."""
         return np.array(
             [roc.bootstrap_aucs(self.outcome, r, self.person, seed=self.seed) for r in self.risk]
         )
 
 
-def discrimination(sample: Sample) -> dict[str, Any]:
+def discrimination(sample: Judged) -> dict[str, Any]:
     if not sample.has_variance:
         interval = np.full(2, np.nan)
     elif sample.independent:
@@ -80,11 +79,11 @@ def discrimination(sample: Sample) -> dict[str, Any]:
     return {"auc": sample.aucs.mean(), "auc_ci": interval}
 
 
-def brier(sample: Sample) -> float:
+def brier(sample: Judged) -> float:
     return float(np.mean((sample.risk - sample.outcome) ** 2))
 
 
-def rates(sample: Sample) -> dict[str, Any]:
+def rates(sample: Judged) -> dict[str, Any]:
     """Rates at the threshold. Their intervals count people, however many visits each has."""
     means = _mean(diagnostic.decision_rates(sample.outcome, called) for called in sample.called)
     people: dict[str, Any] = {
@@ -97,7 +96,7 @@ def rates(sample: Sample) -> dict[str, Any]:
     return means | {f"{key}_ci": diagnostic.wilson(means[key], n) for key, n in people.items()}
 
 
-def calibration(sample: Sample) -> dict[str, Any]:
+def calibration(sample: Judged) -> dict[str, Any]:
     n_bins = int(np.clip(sample.people() // 10, 3, 10))
     each = [diagnostic.calibration_bins(sample.outcome, risk, n_bins) for risk in sample.risk]
     summary = _mean(
@@ -114,13 +113,13 @@ def calibration(sample: Sample) -> dict[str, Any]:
     return summary | {"observed_rate": sample.outcome.mean(), "bins": curve}
 
 
-def mean_roc(sample: Sample) -> dict[str, Floats]:
+def mean_roc(sample: Judged) -> dict[str, F64]:
     grid = np.linspace(0, 1, 201)
     curves = [np.interp(grid, *roc_curve(sample.outcome, risk)[:2]) for risk in sample.risk]
     return {"false_positive_rate": np.r_[0, grid], "sensitivity": np.r_[0, np.mean(curves, 0)]}
 
 
-def abstaining(sample: Sample, reject: float) -> dict[str, Any]:
+def abstaining(sample: Judged, reject: float) -> dict[str, Any]:
     """The share of rows that get a decision with this reject option, and the rates among them."""
     each = []
     for decision in decisions(sample.risk, sample.threshold, reject):
@@ -153,7 +152,7 @@ def _without_component(name: str) -> str:
     return f"{start}ica{number[2:]}" if found and number[:2].isdecimal() else name
 
 
-def compare(sample: Sample, other: Sample, folds: NDArray | None) -> dict[str, Any]:
+def compare(sample: Judged, other: Judged, folds: NDArray | None) -> dict[str, Any]:
     """One model against another on the same rows. `folds` is [repeat, row]."""
     if not sample.has_variance:
         variance = np.nan
@@ -172,7 +171,7 @@ def compare(sample: Sample, other: Sample, folds: NDArray | None) -> dict[str, A
     }
     if folds is not None:
         # The AUC of decisions is their balanced accuracy.
-        scores: dict[str, Callable[[Sample], NDArray]] = {
+        scores: dict[str, Callable[[Judged], NDArray]] = {
             "auc": lambda each: each.risk,
             "balanced_accuracy": lambda each: each.called,
         }
@@ -184,7 +183,7 @@ def compare(sample: Sample, other: Sample, folds: NDArray | None) -> dict[str, A
     return result
 
 
-def _by_fold(outcome: Floats, scores: NDArray, folds: NDArray) -> Floats:
+def _by_fold(outcome: F64, scores: NDArray, folds: NDArray) -> F64:
     return np.array(
         [
             [roc.auc(outcome[fold == k], score[fold == k]) for k in range(folds.max() + 1)]

@@ -8,9 +8,11 @@ from typing import Any
 
 import pandas as pd
 
+from ..core.notices import Notice
+from ..io.output import write_text
 from ..learn.fitted import as_json
-from . import wording
-from .wording import interval, number, p_value
+from ..report import wording
+from ..report.wording import interval, number, p_value
 
 _RATES = ("sensitivity", "specificity", "ppv", "npv", "accuracy", "balanced_accuracy")
 
@@ -20,11 +22,14 @@ class Evaluation(Mapping[str, Any]):
 
     Attributes:
         risks: Every held-out risk: a row per model, repeat, participant and visit.
+        notices: The caveats. `notes` has their words, without the participants concerned.
     """
 
-    def __init__(self, results: Mapping[str, Any], risks: pd.DataFrame) -> None:
+    def __init__(
+        self, results: Mapping[str, Any], risks: pd.DataFrame, notices: Sequence[Notice] = ()
+    ) -> None:
         self._results = as_json(results)
-        self.risks = risks
+        self.risks, self.notices = risks, notices
 
     def __getitem__(self, key: str) -> Any:
         return self._results[key]
@@ -57,9 +62,8 @@ class Evaluation(Mapping[str, Any]):
     def save_report(self, path: str | PathLike[str], inputs: Sequence[Any] = ()) -> None:
         """Write one offline HTML page with the figures. It never replaces one of `inputs`."""
         from ..report.evaluation import evaluation_page
-        from ..report.page import write_page
 
-        write_page(evaluation_page(self), path, inputs)
+        write_text(evaluation_page(self), path, inputs)
 
     def __repr__(self) -> str:
         rows = {}

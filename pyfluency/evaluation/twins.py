@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..learn.cohort import Cohort
+from ..cohort.cohort import Cohort
 
 _TELLING_WORDS = 8
 _FEWEST_KINDS = 20

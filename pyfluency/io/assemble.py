@@ -1,6 +1,5 @@
 """Turns the rows of a sheet into lists, following a plan. Nothing here loops over rows."""
 
-import logging
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pyfluency_kernels.arrays import F64
 from pyfluency_kernels.status import (
     LIST_TOO_LONG,
     MAX_LIST_BYTES,
@@ -17,7 +17,7 @@ from pyfluency_kernels.status import (
     RESPONSE_TOO_LONG,
 )
 
-from ..lists import KEYS, Lists
+from ..core.lists import KEYS, Lists
 from .cells import (
     Indices,
     as_text,
@@ -33,14 +33,12 @@ from .cells import (
 from .grouping import by_position, grouped, in_order, one_row_each
 from .keys import changes
 from .layout import Plan
-from .names import named, unit_of
+from .names import named, task_names, unit_of
 from .prepare import filled_down, readable, rows_with_words, spoken_by, with_record_facts
 from .responses import Block
 from .sheet import Sheet, is_unnamed
 from .texts import split_texts
-from .times import Floats, find_clock, onsets_of, time_values, without_impossible
-
-log = logging.getLogger("pyfluency")
+from .times import find_clock, onsets_of, time_values, without_impossible
 
 
 class Cells(NamedTuple):
@@ -50,13 +48,13 @@ class Cells(NamedTuple):
     offsets: Indices
 
 
-def assemble(sheet: Sheet, plan: Plan, tasks: tuple[str, ...]) -> Lists:
+def assemble(sheet: Sheet, plan: Plan) -> Lists:
     """The lists of a sheet, in order of first appearance. Raises BadRows for rows in the way."""
     for name in sheet.overflow:
         if name not in plan.columns and (extra := ~missing(sheet[name])).any():
             mend = "Put quotes around a cell that holds the separator"
             raise sheet.refuse(extra, "the row has more cells than the header", mend)
-    sheet = readable(sheet, plan.blocks)
+    sheet = readable(replace(sheet, notices=list(sheet.notices)), plan.blocks)
     if plan.fill_down:
         sheet = filled_down(sheet, plan.keys)
     if plan.speaker:
@@ -65,11 +63,11 @@ def assemble(sheet: Sheet, plan: Plan, tasks: tuple[str, ...]) -> Lists:
         sheet = with_record_facts(
             sheet, plan.markers, [plan.participant, *named(plan.visits, "visit")], plan.columns
         )
-    parts = [_lists(sheet, plan, block, tasks) for block in plan.blocks]
+    parts = [_lists(sheet, plan, block) for block in plan.blocks]
     lists = Lists.concat(parts)
     if len(parts) > 1 and lists.lines is not None:
         lists = lists.take(np.argsort(lists.lines, kind="stable"))
-    return replace(lists, layout=str(plan))
+    return replace(lists, layout=str(plan)).noting(*sheet.notices)
 
 
 def _cells(sheet: Sheet, names: tuple[str, ...]) -> Cells:
@@ -123,16 +121,15 @@ def _times(sheet: Sheet, starts: Indices, plan: Plan, block: Block) -> Cells:
     if np.isnan(values).any() and (wrong := np.isnan(values) & ~missing(cells)).any():
         first = int(wrong.argmax())
         row = int(np.searchsorted(offsets, first, "right")) - 1
-        log.warning('%s: "%s" is not a time. It is left unknown.', sheet.place(row), cells[first])
+        sheet.note("not_a_time", "A cell that is not a time is left unknown.", row)
     if plan.clock is None and not np.isnan(values).all():
         sortable = plan.layout == "long" and not plan.position
         plan.clock = find_clock(values, offsets[starts], role, times.stem, unit, sortable)
         if plan.clock.kind is None:
-            log.warning(
-                "%s: the times in %s do not read as times since the start, so timed scores are"
+            sheet.note(
+                "times_unused",
+                f"The times in {times} do not read as times since the start, so timed scores are"
                 " missing. To use them, give --onset-column or --interval-column, and --time-unit.",
-                sheet.source,
-                times,
             )
     return Cells(values, offsets)
 
@@ -152,7 +149,7 @@ def _check_limits(sheet: Sheet, starts: Indices, cells: Cells, offsets: Indices)
         raise sheet.refuse(over[owners_of(starts)], MESSAGES[LIST_TOO_LONG], mend)
 
 
-def _lists(sheet: Sheet, plan: Plan, block: Block, tasks: tuple[str, ...]) -> Lists:
+def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
     sheet, starts, keys = grouped(sheet, plan, block)
     lines = sheet.lines[starts[:-1]]
     facts, varying = _facts(sheet, starts, plan)
@@ -176,7 +173,7 @@ def _lists(sheet: Sheet, plan: Plan, block: Block, tasks: tuple[str, ...]) -> Li
     if plan.running and not is_list(sheet[block.columns[0]]):
         words, firsts, running = split_texts(words, row_starts[starts])
         row_starts = firsts[row_starts]
-    letter_n = "letter_n" in (*tasks, *pc.unique(keys[2]).to_pylist())
+    letter_n = "letter_n" in (*task_names(plan.options.task), *pc.unique(keys[2]).to_pylist())
     blank = blanks(words, letter_n)
 
     onsets = None
@@ -190,16 +187,17 @@ def _lists(sheet: Sheet, plan: Plan, block: Block, tasks: tuple[str, ...]) -> Li
     offsets = row_starts[starts]
     _check_limits(sheet, starts, Cells(words, row_starts), offsets)
     if onsets is not None:
-        onsets = without_impossible(
+        onsets, notices = without_impossible(
             onsets, offsets, lambda i: sheet.place(int(np.searchsorted(row_starts, i, "right")) - 1)
         )
+        sheet.notices.extend(notices)
     table = pa.table(dict(zip(KEYS, keys)) | facts)
     responses = list_array(offsets, words)
     lists = Lists(table, responses, onsets, running, sheet.source, "", tuple(varying), lines)
     return lists if given.all() else lists.take(np.flatnonzero(given))
 
 
-def _aligned(sheet: Sheet, times: Cells, row_starts: Indices, plan: Plan) -> Floats:
+def _aligned(sheet: Sheet, times: Cells, row_starts: Indices, plan: Plan) -> F64:
     """A time for each response. Where a row's numbers of each differ, its times are unknown."""
     if np.array_equal(times.offsets, row_starts):
         return times.values
@@ -209,6 +207,6 @@ def _aligned(sheet: Sheet, times: Cells, row_starts: Indices, plan: Plan) -> Flo
     values[np.repeat(matched, wanted)] = times.values[np.repeat(matched, counts)]
     timed = np.diff(offsets_of(~np.isnan(times.values))[times.offsets]) > 0
     if (wrong := ~matched & timed).any():
-        place = sheet.place(int(wrong.argmax()))
-        log.warning("%s: there is not one time for each response. They are left unknown.", place)
+        words = "There is not one time for each response, so a row's times are left unknown."
+        sheet.note("times_unmatched", words, int(wrong.argmax()))
     return values

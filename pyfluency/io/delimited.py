@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .cells import as_array
 from .headers import find_header, sheet_of_body
 from .names import is_heading
@@ -121,4 +121,5 @@ def _parse_regular(piece: Piece, head: Sheet, header: list[str], delimiter: str)
     again = pc.any(pc.equal(columns[names[-1]], header[-1])).as_py() and header[-1]
     if last.count(b'"') % 2 or again or (b'"' in data and f'{delimiter} "'.encode() in data):
         return None
-    return replace(head, columns=columns, lines=np.arange(len(table)) + piece.line, overflow=())
+    lines = np.arange(len(table)) + piece.line
+    return replace(head, columns=columns, lines=lines, overflow=(), notices=[])

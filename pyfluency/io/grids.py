@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .cells import as_numbers, as_text, list_array, present, share
 from .names import is_aside, is_heading, rank, task_in
-from .options import ReadOptions
-from .responses import blocks_of, fits_task, is_wordy
+from .request import Request
+from .responses import blocks_of, is_wordy
 from .sheet import Sheet, is_unnamed
 
 
@@ -23,8 +23,9 @@ def _counts_up(cells: pa.Array) -> bool:
     return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
-def grid_layout(sheet: Sheet, options: ReadOptions, task: str | None) -> str | None:
+def grid_layout(sheet: Sheet, request: Request) -> str | None:
     """ "columns" or "rows" for a sheet whose first row is not a row of names."""
+    options = request.options
     if options.layout or options.response_column or options.participant_column:
         return options.layout if options.layout in ("columns", "rows") else None
     corner, *names = sheet.names
@@ -61,19 +62,17 @@ def grid_layout(sheet: Sheet, options: ReadOptions, task: str | None) -> str | N
         if rank(corner, "position") is None:
             return None
         return (
-            "columns"
-            if len(names) > 1 and not fits_task(top, task) and fits_task(body, task)
-            else None
+            "columns" if len(names) > 1 and not request.fits(top) and request.fits(body) else None
         )
     elif sheet.header and re.search(r"\d", corner) and not is_unnamed(corner):
         return "rows" if not len(side) or share(side, r"\d") > 0.5 else None
     elif not is_wordy(side) and len(side):
         return None
-    elif fits_task(top, task):
-        if sheet.header and not fits_task(pa.array([corner, *side.to_pylist()]), task):
+    elif request.fits(top):
+        if sheet.header and not request.fits(pa.array([corner, *side.to_pylist()])):
             return "rows"
-    elif task is not None:
-        return "columns" if fits_task(side, task) and fits_task(body, task) else None
+    elif request.task is not None:
+        return "columns" if request.fits(side) and request.fits(body) else None
     else:
         return None
     raise InputError(
@@ -94,11 +93,11 @@ def _with_header_row(sheet: Sheet) -> Sheet:
     return replace(sheet, columns=columns, lines=np.r_[line, sheet.lines], header=None, overflow=())
 
 
-def from_rows(sheet: Sheet, task: str | None) -> Sheet:
+def from_rows(sheet: Sheet, request: Request) -> Sheet:
     """Give names to the columns of rows that hold an ID, if any, and then words."""
     sheet = _with_header_row(sheet)
     first, *rest = columns = list(sheet.columns.values())
-    has_ids = not is_wordy(present(first)) or (task and not fits_task(present(first), task))
+    has_ids = not is_wordy(present(first)) or (request.task and not request.fits(present(first)))
     named = {"participant": first} if has_ids else {}
     words = rest if has_ids else columns
     if len(words) == 2 and len(present(words[1])) and not is_wordy(present(words[1])):
@@ -106,7 +105,7 @@ def from_rows(sheet: Sheet, task: str | None) -> Sheet:
     return replace(sheet, columns=named | {f"word {n}": c for n, c in enumerate(words, 1)})
 
 
-def from_columns(sheet: Sheet, task: str | None) -> Sheet:
+def from_columns(sheet: Sheet, request: Request) -> Sheet:
     """Turn a column for each participant into a row for each."""
     names = sheet.names
     if len(present(sheet[names[0]])) and (
@@ -115,7 +114,7 @@ def from_columns(sheet: Sheet, task: str | None) -> Sheet:
         names = names[1:]
     typed = dict(zip(sheet.names, sheet.header[1] if sheet.header else sheet.names))
     ids = pa.array([typed[name] for name in names], pa.string())
-    if share(ids, r"\d") < 0.5 and (task is None or fits_task(ids, task)) and sheet.header:
+    if share(ids, r"\d") < 0.5 and (request.task is None or request.fits(ids)) and sheet.header:
         sheet, ids = _with_header_row(sheet), as_text(np.arange(1, len(names) + 1))
     cells = pa.concat_arrays(
         [as_text(sheet[name]) for name in names] or [pa.array([], pa.string())]

@@ -1,11 +1,12 @@
 """Brings each list's rows together and into spoken order, or says which rows are in the way."""
 
-import logging
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from pyfluency_kernels.arrays import F64
 
 from .cells import Indices, Mask, as_numbers, as_text, mask, offsets_of, owners_of, trimmed
 from .keys import changes, codes, identity
@@ -14,9 +15,6 @@ from .names import task_name
 from .prepare import rows_with_words
 from .responses import Block
 from .sheet import Sheet
-from .times import Floats
-
-log = logging.getLogger("pyfluency")
 
 
 def keys_of(sheet: Sheet, plan: Plan, task: str | None = None) -> list[pa.Array]:
@@ -56,10 +54,8 @@ def grouped(sheet: Sheet, plan: Plan, block: Block) -> tuple[Sheet, Indices, lis
     lists = codes(identity(keys), len(heads))
     if len(heads) and lists[-1] + 1 < len(heads):
         owners = np.repeat(lists, np.diff(starts))
-        sheet, starts = (
-            sheet.take(np.argsort(owners, kind="stable")),
-            offsets_of(np.bincount(owners)),
-        )
+        sheet = sheet.take(np.argsort(owners, kind="stable"))
+        starts = offsets_of(np.bincount(owners))
         first = np.unique(lists, return_index=True)[1]
         keys = [key.take(first) for key in keys]
     return sheet, starts, keys
@@ -91,10 +87,10 @@ def _check_letter_case(sheet: Sheet, plan: Plan, ids: pa.Array, starts: Indices)
     cause = f'the IDs "{ids[at - 1]}" and "{ids[at]}" differ only in letter case'
     if within.any():
         raise sheet.refuse(within[owners_of(starts)], cause, "Type the ID in one way")
-    log.warning("%s: %s. They are read as two participants.", sheet.place(starts[at]), cause)
+    sheet.note("id_case", "IDs that differ only in letter case are read as two people.", starts[at])
 
 
-def in_order(sheet: Sheet, starts: Indices, order: Floats) -> tuple[Sheet, Floats, Mask]:
+def in_order(sheet: Sheet, starts: Indices, order: F64) -> tuple[Sheet, F64, Mask]:
     """Sort each list's rows. Also gives the sorted values, and where one equals the next."""
     same_list = np.ones(len(sheet) + 1, bool)
     same_list[starts] = False
@@ -120,14 +116,13 @@ def by_position(sheet: Sheet, starts: Indices, plan: Plan, block: Block, ids: pa
         tied = (np.diff(order[rows]) == 0) & (np.diff(owners[rows]) == 0)
         if tied.any():
             a, b = rows[tied.argmax() :][:2]
-            error = sheet.refuse(
+            raise sheet.refuse(
                 np.isin(owners, owners[rows[1:][tied]]),
                 f"participant {ids[owners[a]]} has two words at position {order[a]:g}",
                 "Renumber them, or if they are from two lists, give --visit-column",
                 (a, b),
+                "the list has two words at one position",
             )
-            error.cause = "the list has two words at one position"
-            raise error
     return sheet
 
 
@@ -139,16 +134,15 @@ def one_row_each(sheet: Sheet, starts: Indices, block: Block, ids: pa.Array) -> 
     differs = changes([sheet[name].take(worded) for name in block.columns], len(worded))[1:]
     if (clash := again & differs).any():
         a, b = worded[clash.argmax() :][:2]
-        error = sheet.refuse(
+        raise sheet.refuse(
             np.isin(owners, owners[worded[1:][clash]]),
             f"participant {ids[owners[a]]} has two different lists and no visit to tell them apart",
             "Correct the ID, or add a visit column and name it with --visit-column",
             (a, b),
+            "the participant has two different lists for one visit and task",
         )
-        error.cause = "the participant has two different lists for one visit and task"
-        raise error
     if again.any():
-        place = sheet.place(*worded[again.argmax() :][:2])
-        log.warning("%s: the same list is entered twice. Each such list is read once.", place)
+        words = "The same list is entered twice. Each such list is read once."
+        sheet.note("entered_twice", words, *worded[again.argmax() :][:2])
     rows[owners[worded[::-1]]] = worded[::-1]
     return rows

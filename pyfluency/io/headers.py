@@ -1,17 +1,16 @@
 """Finds the table in a grid of cells, among the titles, notes and blank rows around it."""
 
-import logging
 import re
 
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.notices import Notice
 from .names import is_heading, spaced
 from .sheet import Row, Sheet, unique_names
 from .text import empty
 
-log = logging.getLogger("pyfluency")
 _HEADER_WITHIN = 30
 
 
@@ -44,8 +43,12 @@ def sheet_of_body(header: Row, rows: list[Row], source: str, unit: str, title: s
     body = [row for row in rows if _holds_data(row[1])]
     if any(map(is_heading, headings)):
         body = _without_headers(body, headings, f"{source}, {unit}")
+    notices = []
     while len(body) > 1 and _is_note(body[-1][1], body[0][1]):
-        log.warning("%s, %s %d: left out as a note under the table.", source, unit, body.pop()[0])
+        place = f"{source}, {unit} {body.pop()[0]}"
+        notices.append(
+            Notice("footnote", "A row was left out as a note under the table.", (place,))
+        )
     width = max([len(headings), *(len(cells) for _, cells in body)])
     typed = headings + [""] * (width - len(headings))
     names = unique_names(typed)
@@ -59,6 +62,7 @@ def sheet_of_body(header: Row, rows: list[Row], source: str, unit: str, title: s
         title,
         (line, [typed[i] for i in used]),
         tuple(names[i] for i in used if i >= len(headings)),
+        notices,
     )
 
 

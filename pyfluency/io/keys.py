@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.keywords import flag
+from ..core.options import ReadOptions
 from .cells import (
     Indices,
     Mask,
@@ -22,7 +24,6 @@ from .cells import (
     trimmed,
 )
 from .names import named, rank, spaced
-from .options import ReadOptions, flag
 from .sheet import Sheet, sheet_of_table
 
 
@@ -155,15 +156,10 @@ def speaker_filter(sheet: Sheet, options: ReadOptions, names: list[str]) -> tupl
     return None
 
 
-class Keys(NamedTuple):
-    participant: str | None
-    visit: str | None
-
-
-def find_keys(table: pa.Table, source: str = "the input", **options: Any) -> Keys:
+def find_keys(table: pa.Table, source: str, given: ReadOptions) -> tuple[str | None, str | None]:
     """The names of a table's participant and visit columns, None where it has none."""
     sheet = sheet_of_table(table, source)
-    given, names = ReadOptions(**options), scalar_names(sheet)
+    names = scalar_names(sheet)
     participant = participant_column(sheet, given, names)
     visits = visit_columns(sheet, given, names, [participant], long=False) if participant else []
-    return Keys(participant, visits[0] if visits else None)
+    return participant, visits[0] if visits else None

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.options import LAYOUTS, ReadOptions
 from .cells import is_list, is_numeric, mask, missing, present, share, trimmed
 from .keys import (
     changes,
@@ -18,8 +19,8 @@ from .keys import (
     visit_columns,
 )
 from .names import is_aside, is_generic, named, rank, spaced, task_in, task_name
-from .options import LAYOUTS, ReadOptions
 from .prepare import filled_down, readable, rows_with_words, spoken_by
+from .request import Request
 from .responses import Block, blocks_of, cells_of, find_blocks, is_listy, is_wordy, time_block
 from .sheet import Sheet, is_unnamed
 from .times import Clock
@@ -81,9 +82,9 @@ class Plan:
         return f"{LAYOUTS[self.layout]}: {', '.join(parts)}"
 
 
-def understand(whole: Sheet, options: ReadOptions, tasks: tuple[str, ...]) -> Plan:
+def understand(whole: Sheet, request: Request) -> Plan:
     """The plan for a sheet. Raises InputError rather than choose between two readings."""
-    sheet = whole.take(slice(_SAMPLE))
+    sheet, options, tasks = whole.take(slice(_SAMPLE)), request.options, request.tasks
     names = scalar_names(sheet)
     participant = participant_column(sheet, options, names)
     if participant and len(whole) > _SAMPLE:
@@ -93,7 +94,7 @@ def understand(whole: Sheet, options: ReadOptions, tasks: tuple[str, ...]) -> Pl
         if not _typed_once(sheet, participant, np.ones(_SAMPLE, bool)):
             sheet = whole.take(rows[: 5 * _SAMPLE])
             names = scalar_names(sheet)
-    blocks = _blocks(sheet, options, participant, tasks)
+    blocks = _blocks(sheet, request, participant)
     sheet = readable(sheet, blocks)
     worded = rows_with_words(sheet, blocks)
     fill_down = participant is not None and _typed_once(sheet, participant, worded)
@@ -150,9 +151,8 @@ def understand(whole: Sheet, options: ReadOptions, tasks: tuple[str, ...]) -> Pl
     return plan
 
 
-def _blocks(
-    sheet: Sheet, options: ReadOptions, participant: str | None, tasks: tuple[str, ...]
-) -> list[Block]:
+def _blocks(sheet: Sheet, request: Request, participant: str | None) -> list[Block]:
+    options = request.options
     if given := chosen(sheet, options, "response"):
         blocks = blocks_of(given)
         named_tasks = {block.task for block in blocks} - {None}
@@ -160,7 +160,7 @@ def _blocks(
     roles = ("visit", "task", "position", "onset", "interval")
     taken = {participant, *(name for role in roles for name in chosen(sheet, options, role) or ())}
     names = [name for name in sheet.names if name not in taken]
-    blocks = find_blocks(sheet, names, tasks[0] if len(tasks) == 1 else None)
+    blocks = find_blocks(sheet, names, request)
     # Words may run on under blank headings, as when only the first of their columns is named.
     after = sheet.names[sheet.names.index(blocks[-1].columns[-1]) + 1 :]
     if after and all(map(is_unnamed, after)) and participant:

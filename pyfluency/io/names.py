@@ -4,6 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ..core.options import Names
+
 _NUMBERED = "(id|no|nr|num|number|code|name|label|n)?"
 _WORD = "(response|word|item|entry|entries|answer|exemplar|utterance|token|resp)s?"
 
@@ -150,3 +152,7 @@ def task_in(label: str, letters: bool = False) -> str | None:
 def task_name(label: str) -> str:
     """A task's name in this package where the label plainly means one, and else the label."""
     return task_in(label, letters=True) or unicodedata.normalize("NFC", label.strip())
+
+
+def task_names(task: Names) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(task_name, [task] if isinstance(task, str) else task or ())))

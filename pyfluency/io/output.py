@@ -9,7 +9,7 @@ import secrets
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -17,7 +17,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .cells import as_array, as_text
 
 SIDECAR = ".meta.json"
@@ -46,6 +46,14 @@ def check_output(path: PathLike, inputs: Iterable[Any] = ()) -> None:
     for source in (Path(item).resolve() for item in inputs if isinstance(item, str | os.PathLike)):
         if source.exists() and (target.samefile(source) or source in target.parents):
             raise InputError(f"{path}: writing this would overwrite an input. Name another file.")
+
+
+def check_outputs(paths: Iterable[PathLike | None], inputs: Sequence[Any]) -> None:
+    named = list(filter(None, paths))
+    if len({Path(path).resolve() for path in named}) < len(named):
+        raise InputError("Two outputs have the same name. Give each a file of its own.")
+    for path in named:
+        check_output(path, inputs)
 
 
 @contextmanager
@@ -124,6 +132,11 @@ def table_writer(
                 yield lambda table: write(_without_nan(table))
             if sidecar:
                 sidecar.write_text(json.dumps(dict(metadata), indent=2) + "\n", "utf-8")
+
+
+def write_text(text: str, path: PathLike, inputs: Iterable[Any] = ()) -> None:
+    with whole_file(path, inputs) as partial:
+        partial.write_text(text, encoding="utf-8")
 
 
 def write_table(

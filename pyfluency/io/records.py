@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .cells import mixed_column
 from .names import is_heading
 from .rejects import Rejects

@@ -2,17 +2,16 @@
 
 import re
 from collections import defaultdict
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .cells import is_list, present, share, trimmed
 from .names import ROLES, TIMES, is_aside, rank, spaced, task_in
+from .request import Request
 from .sheet import NoResponses, Sheet, is_unnamed
-from .texts import lists_of_texts
 
 _BIN = re.compile(r"(.*?) ?\b(\d+)(?: s| secs?)? (?:to )?(\d+)(?: s| secs?| seconds)?")
 _NUMBERED = re.compile(r"(.*?) ?\b(\d+)(?: (?:st|nd|rd|th)\b)? ?(\D*)")
@@ -40,23 +39,6 @@ def is_wordy(text: pa.StringArray) -> bool:
 def is_listy(text: pa.StringArray) -> bool:
     """Whether most cells hold several responses each."""
     return share(text, r"\pL.*[,;|\n\r]\s*\S*\s*\pL|(\pL\S*\s+){2}\S*\pL") >= 0.5
-
-
-@cache
-def _scorer(task: str) -> Any:
-    from .. import Scorer
-
-    return Scorer(task)
-
-
-def fits_task(text: pa.StringArray, task: str | None) -> bool:
-    """Whether most of the words in some cells are answers to a built-in task."""
-    if task is None or task_in(task) != task or not len(text):
-        return False
-    cells = text[:100].filter(pc.less(pc.binary_length(text[:100]), 2000))
-    counts = _scorer(task).score_table(lists_of_texts(cells, task), ["counts"], 1)
-    good = pc.sum(counts["n_correct"]).as_py() or 0
-    return 2 * good > (pc.sum(counts["n_responses"]).as_py() or 0)
 
 
 def cells_of(sheet: Sheet, block: Block) -> pa.StringArray:
@@ -95,7 +77,7 @@ def blocks_of(names: list[str]) -> list[Block]:
     ]
 
 
-def find_blocks(sheet: Sheet, names: list[str], task: str | None) -> list[Block]:
+def find_blocks(sheet: Sheet, names: list[str], request: Request) -> list[Block]:
     """The responses: one block, or one for each task that the columns' names tell apart."""
     blocks = [block for block in blocks_of(names) if not is_aside(block.stem)]
     cells = {block: cells_of(sheet, block) for block in blocks}
@@ -114,7 +96,7 @@ def find_blocks(sheet: Sheet, names: list[str], task: str | None) -> list[Block]
         varied = [b for b in free if len(pc.unique(cells[b])) > min(4, len(cells[b]) // 2)]
         found = [b for b in varied if len(b.columns) > 2 or is_list(sheet[b.columns[0]])]
         if len(found) != 1:
-            found = [block for block in free if fits_task(cells[block], task)]
+            found = [block for block in free if request.fits(cells[block])]
         found = found or by_name(empty)[:1]
         if not found:
             could = " or ".join(map(str, varied[:4]))

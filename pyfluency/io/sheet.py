@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.notices import Notice
 from .cells import Indices, as_array
 
 Row = tuple[int, list[str]]
@@ -35,6 +36,7 @@ class Sheet:
         title: The name of the file or worksheet, which may be a participant's ID or a task.
         header: The line and cells of the header as typed, where it may prove to be data.
         overflow: Columns to the right of the header's last cell.
+        notices: What has been found so far. The sheets that are made from this one share them.
     """
 
     columns: dict[str, pa.Array]
@@ -44,6 +46,7 @@ class Sheet:
     title: str | None = None
     header: Row | None = None
     overflow: tuple[str, ...] = ()
+    notices: list[Notice] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -69,10 +72,18 @@ class Sheet:
         lines = " and ".join(map(str, sorted(self.lines[row] for row in rows)))
         return f"{self.source}, {self.unit}{'s' * (len(rows) > 1)} {lines}"
 
-    def refuse(self, rows: Any, cause: str, mend: str, at: tuple[int, ...] = ()) -> BadRows:
-        """The error for the rows under a mask. It names the first of them, or those `at`."""
+    def note(self, code: str, words: str, *rows: int) -> None:
+        self.notices.append(Notice(code, words, (self.place(*rows) if rows else self.source,)))
+
+    def refuse(
+        self, rows: Any, cause: str, mend: str, at: tuple[int, ...] = (), kind: str = ""
+    ) -> BadRows:
+        """The error for the rows under a mask. It names the first of them, or those `at`.
+
+        `kind` is the cause of all the rows, where `cause` is only that of those named.
+        """
         place = self.place(*(at or [int(rows.argmax())]))
-        return BadRows(f"{place}: {cause}. {mend}.", self.lines[rows], cause)
+        return BadRows(f"{place}: {cause}. {mend}.", self.lines[rows], kind or cause)
 
     def find(self, name: str, option: str) -> str:
         """The column that an option names, in any letter case."""
@@ -93,8 +104,8 @@ def sheet_of_table(table: pa.Table, source: str, first: int = 1, **about: Any) -
     for name, column in zip(table.flatten().column_names, table.flatten().columns):
         column = as_array(column)
         if hasattr(column, "offsets") and pa.types.is_struct(column.type.value_type):
-            for field, values in zip(column.type.value_type, column.values.flatten()):
-                names.append(field.name)
+            for inner, values in zip(column.type.value_type, column.values.flatten()):
+                names.append(inner.name)
                 columns.append(type(column).from_arrays(column.offsets, as_array(values)))
         else:
             names.append(name)
@@ -139,7 +150,8 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
         )
     lines = np.concatenate([sheet.lines for sheet in sheets])
     overflow = tuple(dict.fromkeys(name for sheet in sheets for name in sheet.overflow))
-    return replace(sheets[0], columns=columns, lines=lines, overflow=overflow)
+    notices = list(dict.fromkeys(notice for sheet in sheets for notice in sheet.notices))
+    return replace(sheets[0], columns=columns, lines=lines, overflow=overflow, notices=notices)
 
 
 class Chunk(NamedTuple):

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from pyfluency_kernels.status import MAX_LIST_BYTES
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .sheet import NoResponses
 
 HEAD_BYTES = 1 << 18

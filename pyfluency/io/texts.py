@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..lists import KEYS, Lists
+from ..core.lists import KEYS, Lists
 from .cells import Indices, Mask, blanks, lengths_of, list_array, mask, offsets_of, owners_of
 
 _SEPARATOR = r"\s*[,;\r\n][\s,;]*"

@@ -1,6 +1,5 @@
 """Columns of times as seconds from the start of the task."""
 
-import logging
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -9,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pyfluency_kernels.arrays import F64
+
+from ..core.notices import Notice, counted
+from ..core.options import SECONDS
 from .cells import Indices, Mask, as_numbers, mask, owners_of, share
 from .names import unit_of
-from .options import SECONDS
 
-log = logging.getLogger("pyfluency")
-Floats = NDArray[np.float64]
 _LONGEST_TASK = 3600.0
 
 
@@ -30,7 +30,7 @@ class Clock(NamedTuple):
         return f"{self.unit} since {since}" + ", giving the order" * (self.kind == "order")
 
 
-def time_values(column: pa.Array, unit: str | None) -> Floats:
+def time_values(column: pa.Array, unit: str | None) -> F64:
     """Numbers, or minutes and seconds such as 1:05.5. NaN where a cell is neither."""
     if pa.types.is_duration(column.type):
         return as_numbers(column.cast(pa.duration("ns")).cast(pa.int64())) / 1e9
@@ -52,7 +52,7 @@ def time_values(column: pa.Array, unit: str | None) -> Floats:
 
 
 def find_clock(
-    values: Floats, offsets: Indices, role: str, name: str, unit: str | None, sortable: bool
+    values: F64, offsets: Indices, role: str, name: str, unit: str | None, sortable: bool
 ) -> Clock:
     """Onsets rise through a list and intervals do not; a gap between words is seconds long."""
     known = ~np.isnan(values)
@@ -74,7 +74,7 @@ def find_clock(
     return Clock(kind, unit)
 
 
-def onsets_of(values: Floats, offsets: Indices, blank: Mask, clock: Clock) -> Floats:
+def onsets_of(values: F64, offsets: Indices, blank: Mask, clock: Clock) -> F64:
     """Seconds from the start. After an unknown interval, a list's onsets are unknown."""
     if clock.kind == "interval":
         lengths = np.diff(offsets)
@@ -90,21 +90,18 @@ def onsets_of(values: Floats, offsets: Indices, blank: Mask, clock: Clock) -> Fl
     return values / (1 / SECONDS[clock.unit])
 
 
-def without_impossible(onsets: Floats, offsets: Indices, place: Callable[[int], str]) -> Floats:
+def without_impossible(
+    onsets: F64, offsets: Indices, place: Callable[[int], str]
+) -> tuple[F64, list[Notice]]:
     """Take all onsets from a list in which one is negative or runs backwards, and say so."""
     known = np.flatnonzero(~np.isnan(onsets))
     owners, values = owners_of(offsets), onsets[known]
     wrong = values < 0
     wrong[1:] |= (np.diff(values) < 0) & (np.diff(owners[known]) == 0)
     if not wrong.any():
-        return onsets
+        return onsets, []
     spoiled = np.unique(owners[known[wrong]])
     first = int(known[wrong.argmax()])
-    log.warning(
-        "%s: the onset %g s is negative or before the previous word's. Timed scores are left"
-        " missing for %s with such an onset.",
-        place(first),
-        onsets[first],
-        "the one list" if len(spoiled) == 1 else f"all {len(spoiled)} lists",
-    )
-    return np.where(np.isin(owners, spoiled), np.nan, onsets)
+    words = f"Timed scores are missing for {counted(len(spoiled), 'list')} with a backward onset."
+    notice = Notice("onsets_backwards", words, (place(first),))
+    return np.where(np.isin(owners, spoiled), np.nan, onsets), [notice]

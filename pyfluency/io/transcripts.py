@@ -1,6 +1,5 @@
 """Files that hold one person's list: plain text, Praat TextGrids, CHAT and Whisper JSON."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..errors import InputError
-from ..lists import KEYS, Lists
+from ..core.errors import InputError
+from ..core.lists import KEYS, Lists
+from ..core.notices import Notice
 from .names import is_heading, task_in, task_name
-from .responses import fits_task
+from .request import Request
 from .text import opening, read_text, title_of
 from .texts import lists_of_texts
 from .times import without_impossible
 
-log = logging.getLogger("pyfluency")
 # The words of one name, such as "polar bear", follow each other more closely than this.
 PAUSE = 0.4
 # An interval longer than this holds a pause as well as its word.
@@ -45,7 +44,7 @@ def _lists(path: Path, speech: Sequence[Spoken], layout: str, task: str | None =
         paused = after.start - now.end > PAUSE or now.end - now.start > LONGEST_WORD
         texts.append(now.text.strip() + ("," if now.closed or paused else " "))
     starts = np.array([spoken.start for spoken in speech], np.float64)
-    onsets = without_impossible(starts, np.array([0, len(speech)]), lambda _: str(path))
+    onsets, notices = without_impossible(starts, np.array([0, len(speech)]), lambda _: str(path))
     return Lists(
         _keys(path, task),
         pa.array([texts], pa.list_(pa.string())),
@@ -53,7 +52,7 @@ def _lists(path: Path, speech: Sequence[Spoken], layout: str, task: str | None =
         np.ones(1, bool),
         str(path),
         layout,
-    )
+    ).noting(*notices)
 
 
 def _keys(path: Path, task: str | None = None) -> pa.Table:
@@ -104,7 +103,8 @@ def is_prose(text: str, suffix: str) -> bool:
     )
 
 
-def plain(text: str, path: Path) -> Lists:
+def plain(path: Path) -> Lists:
+    text = read_text(path)
     lines = [
         line.strip('"') for line in text.strip().splitlines() if not line.startswith(("#", "```"))
     ]
@@ -114,10 +114,10 @@ def plain(text: str, path: Path) -> Lists:
     return replace(lists, table=_keys(path, task), source=str(path), layout=layout)
 
 
-def textgrid(path: Path, tier: str | None, task: str | None) -> Lists:
+def textgrid(path: Path, request: Request) -> Lists:
     from praatio.utilities.textgrid_io import parseTextgridStr
 
-    text = read_text(path)
+    text, tier = read_text(path), request.options.speaker
     tiers: dict[str, list[Spoken]] = {}
     with opening(path, "a TextGrid"):
         for each in parseTextgridStr(text, includeEmptyIntervals=True)["tiers"]:
@@ -126,7 +126,7 @@ def textgrid(path: Path, tier: str | None, task: str | None) -> Lists:
                 _check_complete(text, path)
             name = each["name"] + " (2)" * (each["name"] in tiers)
             tiers[name] = [entry for entry in entries if not _SILENCE.fullmatch(entry.text)]
-    name = _one_of(path, "tier", tier, list(tiers)) if tier else _word_tier(path, tiers, task)
+    name = _one_of(path, "tier", tier, list(tiers)) if tier else _word_tier(path, tiers, request)
     return _lists(path, tiers[name], f'a TextGrid: tier "{name}"')
 
 
@@ -137,7 +137,7 @@ def _check_complete(text: str, path: Path) -> None:
         raise InputError(f"{path}: the TextGrid ends early. Export or copy it again.")
 
 
-def _word_tier(path: Path, tiers: dict[str, list[Spoken]], task: str | None) -> str:
+def _word_tier(path: Path, tiers: dict[str, list[Spoken]], request: Request) -> str:
     if not tiers:
         raise InputError(f"{path}: the TextGrid has no tiers. Annotate the words in one.")
     names = [name for name in tiers if not _OTHER_TIER.search(name)] or list(tiers)
@@ -149,17 +149,17 @@ def _word_tier(path: Path, tiers: dict[str, list[Spoken]], task: str | None) -> 
     names = narrowed([name for name in names if tiers[name]])
     if len(names) > 1:
         texts = {name: pa.array([s.text for s in tiers[name]], pa.string()) for name in names}
-        names = narrowed([name for name in names if fits_task(texts[name], task)])
+        names = narrowed([name for name in names if request.fits(texts[name])])
     if len({tuple(tiers[name]) for name in names}) > 1:
         raise _ambiguous(path, "tier", names)
     return names[0]
 
 
-def chat(path: Path, speaker: str | None) -> Lists:
+def chat(path: Path, request: Request) -> Lists:
     """The participant's utterances: a list for each gem (@G) that names a task, or else one."""
     from rustling.chat import CHAT
 
-    text = read_text(path)
+    text, speaker, notices = read_text(path), request.options.speaker, []
     if "@Begin" in text and "@End" not in text:
         raise InputError(f"{path}: the transcript ends early, with no @End. Copy it again.")
     # The parser drops retraced words, but here whatever was said counts.
@@ -186,9 +186,12 @@ def chat(path: Path, speaker: str | None) -> Lists:
     if not any(gem and task_in(gem) for gem in gems):
         gems = {None: [spoken for speech in gems.values() for spoken in speech]}
     elif gems.pop(None):
-        log.warning("%s: left out what %s says outside the gems (@G).", path, code)
+        notices = [
+            Notice("outside_gems", "Speech outside the gems (@G) was left out.", (str(path),))
+        ]
     layout = f"a CHAT transcript: speaker {code}"
-    return Lists.concat([_lists(path, speech, layout, gem) for gem, speech in gems.items()])
+    each = [_lists(path, speech, layout, gem) for gem, speech in gems.items()]
+    return Lists.concat(each).noting(*notices)
 
 
 def _chat_speech(utterance: Any) -> list[Spoken]:

@@ -6,17 +6,18 @@ from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .headers import find_header, sheet_of_body
+from .request import Request
 from .sheet import Sheet
 from .text import opening
 
 
-def workbook_sheets(path: Path, wanted: str | None) -> list[Sheet]:
+def workbook_sheets(path: Path, request: Request) -> list[Sheet]:
     """The sheets of a workbook that hold anything, or the one that is wanted."""
     with opening(path, "a workbook"):
         grids = (_xlsx_grids if path.suffix.lower() in (".xlsx", ".xlsm") else _other_grids)(path)
-    if wanted is not None:
+    if (wanted := request.options.sheet) is not None:
         if wanted not in grids:
             raise InputError(f'{path}: there is no sheet "{wanted}". Use: {", ".join(grids)}.')
         grids = {wanted: grids[wanted]}

@@ -5,17 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfluency_kernels.arrays import F64, I64, U8
-from pyfluency_kernels.container import pack, root_index
+from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.container import pack
 from pyfluency_kernels.declarations import N_CORRECT
-from pyfluency_kernels.predict.batch import derive_features
 from pyfluency_kernels.predict.parts import CHANGE, CURRENT, FIRST, Features, Predictor
 from pyfluency_kernels.strings import make_strings
 
-from ..io.cells import as_array
-from ..io.keys import changes
-from .cohort import Cohort
-from .word_scores import WordScores, is_learned
+from ..cohort.cohort import Cohort
+from ..predict.features import VisitTables, as_tables, derive
+from .word_scores import WordScores
 
 SUFFIXES = {CURRENT: "", CHANGE: "_change", FIRST: "_baseline"}
 COUNT = "n_correct"
@@ -43,48 +41,12 @@ class Feature(NamedTuple):
         return f"{self.task}.{name}" if self.task and len(cohort.tasks) > 1 else name
 
 
-class Visits(NamedTuple):
-    """A cohort as the kernels take it, with the row at which each row's participant starts."""
-
-    firsts: I64
-    scores: F64
-    covariates: F64
-
-    def block(self, start: int, end: int) -> "Visits":
-        """These rows, of which the first must be a participant's first."""
-        tables = (table.reshape(len(self.firsts), -1)[start:end].ravel() for table in self[1:])
-        return Visits(self.firsts[start:end] - start, *tables)
-
-
-def as_visits(cohort: Cohort, matrices: Sequence[F64]) -> Visits:
-    """`matrices` holds each task's scores. They are padded to the width of the widest."""
-    width = max((matrix.shape[1] for matrix in matrices), default=0)
-    scores = np.full((len(cohort), len(matrices), width), np.nan)
-    for task, matrix in enumerate(matrices):
-        scores[:, task, : matrix.shape[1]] = matrix
-    return visits_of(cohort, scores)
-
-
-def visits_of(cohort: Cohort, scores: F64) -> Visits:
-    """`scores` is [row, task, score]."""
-    starts = changes([as_array(cohort.table["participant"])], len(cohort))
-    firsts = np.maximum.accumulate(np.arange(len(cohort), dtype=np.int64) * starts)
-    return Visits(firsts, scores.ravel(), np.array(cohort.covariates, np.float64).ravel())
-
-
-def score_names(cohort: Cohort, task: str) -> list[str]:
-    """A task's scores, without any that an earlier fit added to its scorer. Those come last."""
-    assert cohort.scorer is not None
-    return [name for name in cohort.scorer.score_names(task) if not is_learned(name)]
-
-
-def learned_visits(cohort: Cohort, learned: Mapping[str, WordScores]) -> Visits:
+def learned_visits(cohort: Cohort, learned: Mapping[str, WordScores]) -> VisitTables:
     """The tasks in `learned`, with the scores that they would have in the trained model."""
-    matrices = []
-    for task, scores in learned.items():
-        own = cohort.scores[task][:, : len(score_names(cohort, task))]
-        matrices.append(np.column_stack([own, *scores.columns(cohort.words[task])]))
-    return as_visits(cohort, matrices)
+    columns = (
+        [cohort.scores[task], *own.columns(cohort.words[task])] for task, own in learned.items()
+    )
+    return as_tables(cohort, list(map(np.column_stack, columns)))
 
 
 def covariate_features(cohort: Cohort) -> list[Feature]:
@@ -111,7 +73,7 @@ def bare_predictor(
     cohort: Cohort, learned: Mapping[str, WordScores], features: Sequence[Feature]
 ) -> Predictor:
     """A predictor that derives these features, and has as yet no members or calibration."""
-    names = [score_names(cohort, task) + scores.names for task, scores in learned.items()]
+    names = [cohort.score_names(task) + scores.names for task, scores in learned.items()]
     width = max(map(len, names), default=0)
     inputs: dict[tuple[str | None, str], int] = {
         (task, name): width * row + column
@@ -151,13 +113,6 @@ def bare_predictor(
         threshold=0.5,
         reject=0.0,
     )
-
-
-def derive(model: U8, visits: Visits, n_features: int) -> F64:
-    """[row, feature] as the packed predictor's learners see them, NaN where missing."""
-    out = np.empty((len(visits.firsts), n_features))
-    derive_features(model, root_index(model), *visits, out)
-    return out
 
 
 def fit_scaling(

@@ -1,8 +1,8 @@
 """Each method's model of one task: which features it gets, and which learners."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,22 +13,17 @@ from scipy.special import logit
 from pyfluency_kernels.arrays import F64
 from pyfluency_kernels.predict.parts import CHANGE, FIRST, Linear
 
-from ..errors import InputError
-from .cohort import Cohort
-from .design import (
-    COUNT,
-    Feature,
-    covariate_features,
-    fit_scaling,
-    fluctuating_covariates,
-    score_names,
-)
-from .folds import inner_split, people_per_class
+from ..cohort.cohort import Cohort
+from ..core.errors import InputError
+from ..core.study_options import FitOptions
+from ..stats.folds import inner_split, people_per_class
+from .battery.base import BatteryClassifier
+from .design import COUNT, Feature, covariate_features, fit_scaling, fluctuating_covariates
 from .ica import fit_projection, top_pairs
 from .learners import (
     TRIAL_TREES,
     Ensemble,
-    Sample,
+    Training,
     Vote,
     add_if_better,
     fit_auto,
@@ -52,7 +47,6 @@ MEASURES = (
     "repetition_lag",
     "n_immediate_repetitions",
 )
-ESTIMATORS = {"knn": "NeighboursClassifier", "svm": "SVMClassifier", "pmkl": "PMKLClassifier"}
 INNER_FOLDS = 5
 FOREST_FOLDS = 3
 
@@ -75,16 +69,15 @@ class Problem:
 
     cohort: Cohort
     task: str | None
-    history: bool
-    baseline: bool
-    seed: int
+    options: FitOptions
+    settings: Mapping[str, Any]
 
     @cached_property
     def rows(self) -> NDArray[np.bool_]:
         labelled = self.cohort.labelled
         return labelled & self.cohort.present(self.task) if self.task else labelled
 
-    def sample(self, n_folds: int = INNER_FOLDS) -> Sample:
+    def sample(self, n_folds: int = INNER_FOLDS) -> Training:
         y, person = self.cohort.outcome[self.rows], self.cohort.person[self.rows]
         cases, controls = people_per_class(person, y)
         if min(cases, controls) < 2 and len(self.cohort.tasks) > 1:
@@ -93,7 +86,8 @@ class Problem:
                 f"who did it are positive and {controls} negative, and a model needs two of each. "
                 "Choose the other tasks with --task, or add participants."
             )
-        return Sample(y, person, inner_split(person, y, n_folds, self.seed), self.seed)
+        seed = self.options.seed
+        return Training(y, person, inner_split(person, y, n_folds, seed), seed)
 
     def scores(self, names: tuple[str, ...] | list[str], root: bool = False) -> list[Feature]:
         """These scores of the task, with their past where the design asks for it.
@@ -109,8 +103,8 @@ class Problem:
 
     def _past(self, first: list[Feature], change: list[Feature]) -> list[Feature]:
         return [
-            *(feature._replace(span=FIRST) for feature in first if self.baseline),
-            *(feature._replace(span=CHANGE) for feature in change if self.history),
+            *(feature._replace(span=FIRST) for feature in first if self.options.baseline),
+            *(feature._replace(span=CHANGE) for feature in change if self.options.history),
         ]
 
     def matrix(
@@ -124,7 +118,7 @@ class Problem:
 
     def measures(self) -> list[Feature]:
         """The scores beyond the counts that a model may use, where they vary."""
-        known = score_names(self.cohort, self.task) if self.task else []
+        known = self.cohort.score_names(self.task)
         features = self.scores([n for n in known if n in MEASURES or n.startswith("mean_")])
         return [f for f, fit in zip(features, self.matrix(features)[0]) if fit.low < fit.high]
 
@@ -154,11 +148,11 @@ def auto(problem: Problem) -> Expert:
     return _with_words(problem, problem.task, expert, sample) if problem.task else expert
 
 
-def _with_words(problem: Problem, task: str, expert: Expert, sample: Sample) -> Expert:
+def _with_words(problem: Problem, task: str, expert: Expert, sample: Training) -> Expert:
     """Add which words were said, if that helps for participants whose words were not seen."""
     cohort, rows = problem.cohort, np.flatnonzero(problem.rows)
-    assert cohort.scorer is not None
-    words, n_entries = cohort.words[task], len(cohort.scorer.entries(task))
+    assert cohort.model is not None
+    words, n_entries = cohort.words[task], len(cohort.model.entries(task))
 
     def evidence_from(train: NDArray) -> NDArray:
         outcome = np.full(len(cohort), np.nan)
@@ -181,22 +175,23 @@ def _with_words(problem: Problem, task: str, expert: Expert, sample: Sample) -> 
     return Expert([*expert.features, feature], ensemble, WordScores(evidence_from(rows)))
 
 
-def raw(problem: Problem, n_trees: int = 500) -> Expert:
-    return _forest(problem, COUNTS, n_trees, 0)
+def raw(problem: Problem) -> Expert:
+    return _forest(problem, COUNTS, 0)
 
 
-def clark(problem: Problem, n_trees: int = 500, n_components: int = 20) -> Expert:
-    return _forest(problem, COUNTS + CLUSTERS, n_trees, n_components)
+def clark(problem: Problem) -> Expert:
+    return _forest(problem, COUNTS + CLUSTERS, problem.settings.get("n_components", 20))
 
 
-def _forest(problem: Problem, names: tuple[str, ...], n_trees: int, n_components: int) -> Expert:
+def _forest(problem: Problem, names: tuple[str, ...], n_components: int) -> Expert:
+    n_trees = problem.settings.get("n_trees", 500)
     cohort, task, sample = problem.cohort, problem.task, problem.sample(FOREST_FOLDS)
 
     def design(people: NDArray) -> tuple[WordScores, list[Feature], F64]:
         learned = WordScores()
         if task and n_components:
             own = cohort.take(np.isin(cohort.person, people) & cohort.present(task))
-            learned = WordScores(None, fit_projection(own.words[task], n_components, problem.seed))
+            learned = WordScores(None, fit_projection(own.words[task], n_components, sample.seed))
         features = problem.scores([*names, *learned.names]) + problem.covariates()
         return learned, *problem.matrix(features, learned)
 
@@ -207,12 +202,12 @@ def _forest(problem: Problem, names: tuple[str, ...], n_trees: int, n_components
         X = design(sample.person[train])[2]
         y, person = sample.y[train], sample.person[train]
         grown, columns, _ = two_pass_forest(
-            X[train], y, person, min(n_trees, TRIAL_TREES), problem.seed
+            X[train], y, person, min(n_trees, TRIAL_TREES), sample.seed
         )
         held_out[test] = grown.forest.predict_proba(X[test][:, columns])[:, 1]
 
     learned, features, X = design(sample.person)
-    grown, columns, importance = two_pass_forest(X, sample.y, sample.person, n_trees, problem.seed)
+    grown, columns, importance = two_pass_forest(X, sample.y, sample.person, n_trees, sample.seed)
     labels = [feature.name(cohort) for feature in features]
     details = {
         "importance": dict(zip(labels, importance)),
@@ -220,22 +215,21 @@ def _forest(problem: Problem, names: tuple[str, ...], n_trees: int, n_components
         "oob_error": grown.oob_error(),
         "tree_correlation": grown.tree_correlation(),
     }
-    if task and cohort.scorer and learned.projection:
-        pairs = top_pairs(learned.projection, cohort.scorer.entries(task), 5)
+    if task and cohort.model and learned.projection:
+        pairs = top_pairs(learned.projection, cohort.model.entries(task), 5)
         details["components"] = dict(zip(learned.names, pairs))
     ensemble = Ensemble([Vote(grown.forest.part, columns)], held_out, details)
     return Expert(features, ensemble, learned, calibrated=False)
 
 
-def battery(problem: Problem, method: str, **options: Any) -> Expert:
+def battery(kind: type[BatteryClassifier], problem: Problem) -> Expert:
     """A test-battery estimator, which imputes, selects and calibrates for itself."""
     features = problem.scores(COUNTS) + problem.measures() + problem.covariates()
     (features, X), sample = problem.matrix(features, impute=False), problem.sample()
-    kind = getattr(import_module(".battery", __package__), ESTIMATORS[method])
-    for option in options.keys() - (kind().get_params().keys() - {"random_state"}):
-        raise InputError(f'The method {method} has no option "{option}". Leave it out.')
     table = pd.DataFrame(X, columns=[feature.name(problem.cohort) for feature in features])
-    estimator = kind(random_state=problem.seed, **options).fit(table, sample.y, sample.person)
+    estimator = kind(random_state=sample.seed, **problem.settings).fit(
+        table, sample.y, sample.person
+    )
     vote = Vote(estimator.to_part(), np.arange(len(features)))
     held_out = logit(np.clip(estimator.held_out_, 1e-9, 1 - 1e-9))
     return Expert(features, Ensemble([vote], held_out, estimator.details_))

@@ -1,22 +1,22 @@
 """A fitted method: it predicts for scored cohorts at once, and becomes a model file on demand."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from pyfluency_kernels.model import Root
 from pyfluency_kernels.predict.battery import Battery
 from pyfluency_kernels.predict.parts import Predictor
 from pyfluency_kernels.strings import read_strings
 
-from ..errors import InputError
-from ..models import make_root
-from ..scorer import Scorer
-from .cohort import Cohort
+from ..cohort.cohort import Cohort
+from ..core.errors import InputError
+from ..core.model_file import make_root
+from ..predict.running import Prediction, run
+from ..stats.folds import people_per_class
 from .design import learned_visits
-from .folds import people_per_class
-from .prediction import Prediction, run
 from .word_scores import WordScores
 
 VISIT_BASELINE = "visit"
@@ -39,49 +39,43 @@ def with_visit_number(cohort: Cohort) -> Cohort:
     )
 
 
+@dataclass(frozen=True)
 class Fitted:
-    """What `methods.fit` returns.
+    """`details` is what the method found (coefficients, importance...), fit for JSON."""
 
-    Attributes:
-        threshold: The risk from which the decision is positive.
-        feature_names: The columns of a prediction's `contributions`.
-        details: What the method found (coefficients, importance, selection...), fit for JSON.
-    """
+    cohort: Cohort
+    predictor: Predictor
+    learned: Mapping[str, WordScores]
+    settings: Mapping[str, Any]
+    details: dict[str, Any]
 
-    def __init__(
-        self,
-        cohort: Cohort,
-        predictor: Predictor,
-        learned: Mapping[str, WordScores],
-        settings: Mapping[str, Any],
-        details: Mapping[str, Any],
-    ) -> None:
-        self._cohort, self._predictor, self._learned = cohort, predictor, learned
-        self._settings = settings
-        self.threshold = predictor.threshold
-        self.holds_rows = any(isinstance(member.learner, Battery) for member in predictor.members)
-        self.feature_names = read_strings(predictor.features.names)
-        self.details: dict[str, Any] = as_json(details)
+    @property
+    def feature_names(self) -> list[str]:
+        return read_strings(self.predictor.features.names)
+
+    @property
+    def holds_rows(self) -> bool:
+        return any(isinstance(member.learner, Battery) for member in self.predictor.members)
 
     def predict(self, cohort: Cohort, explain: bool = True) -> Prediction:
         """A result for each row, by the kernels that run the saved model.
 
         Blank covariates are always imputed, since a fold may have met none in training.
         """
-        if self._settings["method"] == VISIT_BASELINE:
+        if self.settings["method"] == VISIT_BASELINE:
             cohort = with_visit_number(cohort)
-        columns = [cohort.covariate_names.index(name) for name in self._cohort.covariate_names]
+        columns = [cohort.covariate_names.index(name) for name in self.cohort.covariate_names]
         cohort = replace(cohort, covariates=cohort.covariates[:, columns])
-        return run(self._predictor, cohort, learned_visits(cohort, self._learned), explain)
+        return run(self.predictor, cohort, learned_visits(cohort, self.learned), explain)
 
     def card(self) -> dict[str, Any]:
         """How the model was made and on what, with nothing that identifies a person or a file."""
-        cohort = self._cohort
+        cohort = self.cohort
         rows, outcome = cohort.labelled, cohort.outcome
         cases, controls = people_per_class(cohort.person, outcome)
         return as_json(
             {
-                **self._settings,
+                **self.settings,
                 "outcome": str(cohort.target) if cohort.target else None,
                 "covariates": cohort.covariate_names,
                 "data": {
@@ -92,27 +86,27 @@ class Fitted:
                     "lists": {task: (rows & cohort.present(task)).sum() for task in cohort.tasks},
                 },
                 "prevalence": outcome[rows].mean(),
-                "threshold": self.threshold,
-                "reject": self._predictor.reject,
+                "threshold": self.predictor.threshold,
+                "reject": self.predictor.reject,
                 "features": self.feature_names,
                 "details": self.details,
                 "notice": f"{NOTICE} {HOLDS_ROWS}" if self.holds_rows else NOTICE,
             }
         )
 
-    def scorer(self) -> Scorer:
+    def root(self) -> Root:
         """The whole model: lexicons, learned scores, predictor and card."""
-        if self._settings["method"] == VISIT_BASELINE:
+        if self.settings["method"] == VISIT_BASELINE:
             raise InputError("The visit number is only a baseline for evaluate. Use --history.")
-        cohort, card, tasks = self._cohort, {}, []
-        if cohort.scorer and cohort.tasks:
-            card = cohort.scorer.card
-            parts = dict(zip(cohort.scorer.tasks, cohort.scorer.parts.tasks))
-            tasks = [self._learned[task].added_to(parts[task]) for task in cohort.tasks]
+        cohort, card, tasks = self.cohort, {}, []
+        if cohort.model and cohort.tasks:
+            card = cohort.model.card
+            parts = dict(zip(cohort.model.tasks, cohort.model.parts.tasks))
+            tasks = [self.learned[task].added_to(parts[task]) for task in cohort.tasks]
         # Beside word lists, a covariate may be blank only if the model has met blanks in it.
         optional = np.isnan(cohort.covariates[cohort.labelled]).any(axis=0) | (not tasks)
-        predictor = self._predictor._replace(optional=np.asarray(optional, np.uint8))
-        return Scorer.from_parts(make_root(tasks, card | self.card(), predictor))
+        predictor = self.predictor._replace(optional=np.asarray(optional, np.uint8))
+        return make_root(tasks, card | self.card(), predictor)
 
 
 def as_json(value: Any) -> Any:

@@ -10,18 +10,14 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
-from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
 from pyfluency_kernels.arrays import F64, I32, I64
 from pyfluency_kernels.projection import MAX_COMPONENTS, MAX_WORDS, WIDTH, Projection, project_all
 
-from ..errors import InputError
-
-# The starts, entries, positions and lengths that `Scorer.correct_words` gives.
-Words = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+from ..core.errors import InputError
+from ..scoring.audit import CorrectWords
 
 TOLERANCE, MAX_ITERATIONS = 1e-4, 200
 # A direction with less than this share of the first one's variance is rounding error.
@@ -29,7 +25,9 @@ RANK_TOLERANCE = 1e-10
 FEW_LISTS = 100
 
 
-def fit_projection(words: Words, n_components: int = 20, random_state: Any = 0) -> Projection:
+def fit_projection(
+    words: CorrectWords, n_components: int = 20, random_state: Any = 0
+) -> Projection:
     """FastICA (symmetric, logcosh) on the proximities of these lists.
 
     There are fewer components, perhaps none, if the lists span fewer dimensions. They come in
@@ -47,7 +45,7 @@ def fit_projection(words: Words, n_components: int = 20, random_state: Any = 0) 
     if n_pairs > 1 and len(pairs):
         weights = np.r_[n_pairs - len(pairs), np.ones(len(pairs))] / n_pairs
         # With several threads, BLAS sums in an order that depends on their number.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with thread_pools().limit(limits=1, user_api="blas"):
             white, variances = _whiten(proximities, weights, n_components)
             unmixing = _unmix(white, weights, check_random_state(random_state))
             loadings = white @ unmixing[np.argsort(-(unmixing**2 @ variances), kind="stable")].T
@@ -59,7 +57,7 @@ def fit_projection(words: Words, n_components: int = 20, random_state: Any = 0) 
     return Projection(loadings.shape[1], len(vocabulary), numbers, _index(pairs, n_pairs), flat)
 
 
-def project_lists(projection: Projection, words: Words) -> F64:
+def project_lists(projection: Projection, words: CorrectWords) -> F64:
     """The scores of these lists, as [list, component]."""
     starts, entries, positions, lengths = _typed(words)
     scores = np.empty((len(lengths), projection.n_components))
@@ -90,61 +88,10 @@ def top_pairs(
     ]
 
 
-class ProximityICA(TransformerMixin, BaseEstimator):
-    """Clark's ICA scores as a scikit-learn transformer, over lists or anything `read` takes.
-
-    Attributes:
-        projection_: The fitted components, as a model file stores them.
-        n_components_: Their number, which is below `n_components` if the lists span fewer.
-    """
-
-    def __init__(
-        self, n_components: int = 20, task: str = "animals", random_state: Any = 0
-    ) -> None:
-        self.n_components = n_components
-        self.task = task
-        self.random_state = random_state
-
-    def fit(self, X: Any, y: Any = None) -> "ProximityICA":
-        projection = fit_projection(self._words(X), self.n_components, self.random_state)
-        if not projection.n_components:
-            raise InputError(
-                f'The lists hold too few correct words of the task "{self.task}" for ICA. '
-                "Check the task, or pass more lists."
-            )
-        self.projection_, self.n_components_ = projection, projection.n_components
-        return self
-
-    def transform(self, X: Any) -> F64:
-        check_is_fitted(self)
-        return project_lists(self.projection_, self._words(X))
-
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        check_is_fitted(self)
-        return np.array([f"ica_{k + 1:02}" for k in range(self.n_components_)], object)
-
-    def top_pairs(self, n: int = 10) -> list[list[tuple[str, str, float]]]:
-        """For each component, its `n` word pairs of largest absolute loading."""
-        check_is_fitted(self)
-        return top_pairs(self.projection_, _scorer(self.task).entries(self.task), n)
-
-    def _words(self, X: Any) -> Words:
-        from ..io import read
-
-        return _scorer(self.task).correct_words(read(X, task=self.task), self.task)
+thread_pools = cache(ThreadpoolController)
 
 
-@cache
-def _scorer(task: str) -> Any:
-    from ..scorer import Scorer
-
-    return Scorer(task)
-
-
-_thread_pools = cache(ThreadpoolController)
-
-
-def _typed(words: Words) -> tuple[I64, I32, I32, I64]:
+def _typed(words: CorrectWords) -> tuple[I64, I32, I32, I64]:
     kinds = (np.int64, np.int32, np.int32, np.int64)
     starts, entries, positions, lengths = map(np.ascontiguousarray, words, kinds)
     used = slice(starts[0], starts[-1])

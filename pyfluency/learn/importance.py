@@ -11,8 +11,8 @@ from sklearn.tree import DecisionTreeClassifier
 from pyfluency_kernels.arrays import F32, F64, I32, I64, U64
 from pyfluency_kernels.forest_calls import count_votes_lost, rank_rows, vote_out_of_bag
 
-from ..errors import InputError
-from .forest import Forest, convert_trees
+from ..core.errors import InputError
+from ..predict.forest import Forest, convert_trees
 
 
 class GrownForest:

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from pyfluency_kernels.arrays import F64
 from pyfluency_kernels.predict.parts import Linear
 
+from ..stats.logistic import Folds, Path, blend, clearly_better, fit_path, log_loss, row_weights
 from .importance import GrownForest, grow_forest, select_features
-from .logistic import Folds, Path, blend, clearly_better, fit_path, log_loss, row_weights
 
 # Pairs of (lasso, ridge) penalties on the mean loss, strongest first so that ties choose it.
 RIDGE = [(0.0, strength) for strength in (3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)]
@@ -20,7 +20,7 @@ AUTO_TREES = 400
 AUTO_LEAF = 3
 
 
-class Sample(NamedTuple):
+class Training(NamedTuple):
     """Training rows' outcomes and participants, with inner folds that part no participant."""
 
     y: F64
@@ -49,7 +49,7 @@ class Ensemble(NamedTuple):
     details: dict[str, Any]
 
 
-def fit_linear(X: F64, sample: Sample, factors: F64) -> Ensemble:
+def fit_linear(X: F64, sample: Training, factors: F64) -> Ensemble:
     """Ridge regression, or with many features an elastic net. `factors` scale each one's penalty.
 
     Tuning on a small cohort is itself noisy. So a few features keep a standard normal prior on
@@ -64,7 +64,7 @@ def fit_linear(X: F64, sample: Sample, factors: F64) -> Ensemble:
     return _linear(path, best, {"penalty": dict(zip(("lasso", "ridge"), penalties[best]))})
 
 
-def _search(X: F64, sample: Sample, lasso: F64, ridge: F64) -> tuple[Path, int]:
+def _search(X: F64, sample: Training, lasso: F64, ridge: F64) -> tuple[Path, int]:
     weights = row_weights(sample.y, sample.person)
     path = fit_path(X, sample.y, weights, sample.folds, lasso, ridge)
     return path, int((weights @ log_loss(path.held_out, sample.y[:, None])).argmin())
@@ -77,7 +77,7 @@ def _linear(path: Path, index: int, details: dict[str, Any]) -> Ensemble:
     return Ensemble([vote], path.held_out[:, index], details)
 
 
-def fit_auto(X: F64, sample: Sample, factors: F64) -> Ensemble:
+def fit_auto(X: F64, sample: Training, factors: F64) -> Ensemble:
     """A linear model of the first `len(factors)` columns, and the rest or trees if they help."""
     n_core = len(factors)
     model, added = fit_linear(X[:, :n_core], sample, factors), []
@@ -104,7 +104,7 @@ def fit_auto(X: F64, sample: Sample, factors: F64) -> Ensemble:
 
 
 def add_if_better(
-    model: Ensemble, name: str, vote: Vote, held_out: F64, sample: Sample
+    model: Ensemble, name: str, vote: Vote, held_out: F64, sample: Training
 ) -> Ensemble:
     """Blend a further learner into a model that starts with a linear one, if that clearly helps."""
     both = np.column_stack([model.held_out, held_out])

@@ -1,187 +1,66 @@
-"""Fitting a named method. All that a model learns is learned here, from one cohort alone."""
+"""The table of methods. A new one is a function or a battery classifier, and a line here."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, partial
-from inspect import signature
-from typing import Any
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NamedTuple
 
-import numpy as np
-from scipy.special import expit, logit
-from threadpoolctl import ThreadpoolController
-
-from pyfluency_kernels.arrays import F64
-from pyfluency_kernels.predict.parts import Linear, Member, Predictor
-from pyfluency_kernels.predict.visit import stretch
-
-from ..errors import InputError
+from ..core.errors import InputError
 from . import experts
-from .calibration import choose_threshold, platt, task_gains
-from .cohort import Cohort
-from .design import Feature, bare_predictor
+from .battery.base import BatteryClassifier
+from .battery.knn import NeighboursClassifier
+from .battery.pmkl import PMKLClassifier
+from .battery.svm import SVMClassifier
 from .experts import Expert, Problem
-from .fitted import VISIT_BASELINE, Fitted, with_visit_number
+from .fitted import VISIT_BASELINE
 
-_FITTERS: dict[str, Callable[..., Expert]] = {
-    "auto": experts.auto,
-    "count": experts.count,
-    "linear": experts.linear,
-    "raw": experts.raw,
-    "clark": experts.clark,
-    **{name: partial(experts.battery, method=name) for name in experts.ESTIMATORS},
-    VISIT_BASELINE: experts.linear,
+
+class Method(NamedTuple):
+    """`fit` makes one task's model. `settings` are those that it reads from `Problem.settings`."""
+
+    fit: Callable[[Problem], Expert]
+    description: str
+    settings: Collection[str] = ()
+
+
+def _battery(kind: type[BatteryClassifier], description: str) -> Method:
+    settings = kind().get_params().keys() - {"random_state"}
+    return Method(partial(experts.battery, kind), description, settings)
+
+
+METHODS = {
+    "auto": Method(
+        experts.auto,
+        "a linear model, with more added only as far as inner folds showed that it helps",
+    ),
+    "count": Method(experts.count, "logistic regression on the number of correct words"),
+    "linear": Method(experts.linear, "penalised logistic regression on any counts and covariates"),
+    "raw": Method(
+        experts.raw, "random forests on the counts and covariates (Clark 2014)", ["n_trees"]
+    ),
+    "clark": Method(
+        experts.clark,
+        "random forests on counts, clusters and word-order components (Clark 2014)",
+        ["n_trees", "n_components"],
+    ),
+    "knn": _battery(
+        NeighboursClassifier,
+        "nearest neighbours on principal components of selected features (Joshi 2019)",
+    ),
+    "svm": _battery(
+        SVMClassifier,
+        "a support vector machine on a battery chosen by factor analysis (Orimaye 2020)",
+    ),
+    "pmkl": _battery(
+        PMKLClassifier, "probabilistic multiple kernel learning on selected features (Korolev 2016)"
+    ),
+    VISIT_BASELINE: Method(experts.linear, "the linear model told the number of earlier visits"),
 }
-VOTE_SOFTNESS = 0.03
-METHODS = tuple(_FITTERS)
 TRAINABLE = tuple(name for name in METHODS if name != VISIT_BASELINE)
 
 
-def check_method(method: str, known: Sequence[str] = METHODS) -> None:
+def method_named(method: str, known: Collection[str] = METHODS) -> Method:
+    """`method` may end in :DESIGN where the method has designs."""
     name, colon, _ = method.partition(":")
-    if name not in known or colon and name not in experts.ESTIMATORS:
+    if name not in known or colon and "design" not in METHODS[name].settings:
         raise InputError(f'The method "{method}" is not known. Use one of: {", ".join(known)}.')
-
-
-def fit(
-    cohort: Cohort,
-    method: str = "auto",
-    history: bool = False,
-    seed: int = 0,
-    reject: float = 0.0,
-    baseline: bool = False,
-    **options: Any,
-) -> Fitted:
-    """Fit `method` to the rows that have an outcome. The others serve only as history.
-
-    Args:
-        history: Add the change from the mean of the person's visits so far.
-        reject: The margin about the threshold within which the decision is `uncertain`.
-        baseline: Add each measure at the person's first visit (Clark's baseline + follow-up).
-        options: The method's own, such as `n_trees`.
-    """
-    check_method(method)
-    _check_settings(cohort, method, history or baseline, seed, reject)
-    name, _, design = method.partition(":")
-    if design:
-        options["design"] = design
-    if name not in experts.ESTIMATORS:
-        for option in options.keys() - signature(_FITTERS[name]).parameters.keys():
-            raise InputError(f'The method {name} has no option "{option}". Leave it out.')
-    seen = _as_seen_by(name, cohort)
-
-    problems = [Problem(seen, task, history, baseline, seed) for task in seen.tasks or [None]]
-    # Sums split over threads round differently, and the same seed must give the same bytes.
-    with _thread_pools().limit(limits=1):
-        fits = [_FITTERS[name](problem, **options) for problem in problems]
-        learned = {task: expert.learned for task, expert in zip(seen.tasks, fits)}
-        features, members = _members(fits)
-        predictor = bare_predictor(seen, learned, features)._replace(
-            members=members, reject=float(reject)
-        )
-        predictor = _calibrated(predictor, problems, fits)
-    settings = {"method": method, "history": history, "baseline": baseline, "seed": seed}
-    return Fitted(seen, predictor, learned, settings, _details(seen, name, fits))
-
-
-_thread_pools = cache(ThreadpoolController)
-
-
-def _check_settings(cohort: Cohort, method: str, past: bool, seed: int, reject: float) -> None:
-    if not 0 <= reject < 1:
-        raise InputError(f"--reject is {reject}. Use a margin from 0 up to, but not including, 1.")
-    if not 0 <= seed < 2**32:
-        raise InputError(f"--seed is {seed}. Use a whole number from 0 to {2**32 - 1}.")
-    if method == "count" and not cohort.tasks:
-        raise InputError(f"{cohort.source}: the method count needs word lists. Use auto or linear.")
-    if not cohort.tasks and not cohort.covariate_names:
-        raise InputError(f"{cohort.source}: there are no word lists and no covariates. Add some.")
-    if past and not cohort.earlier_visits[cohort.labelled].any():
-        raise InputError(
-            f"{cohort.source}: no visit with an outcome has an earlier visit, so there is no "
-            "change to learn from. Leave out --history and --baseline, or check the visit column."
-        )
-
-
-def _as_seen_by(method: str, cohort: Cohort) -> Cohort:
-    if method == "count":
-        return replace(cohort, covariates=cohort.covariates[:, :0], covariate_names=(), levels=())
-    return with_visit_number(cohort) if method == VISIT_BASELINE else cohort
-
-
-def _members(fits: Sequence[Expert]) -> tuple[list[Feature], tuple[Member, ...]]:
-    """The features that any learner reads, each once, and the learners as members."""
-    index: dict[Feature, int] = {}
-    members = []
-    for task, expert in enumerate(fits):
-        for learner, columns, weight in expert.ensemble.votes:
-            places = [index.setdefault(expert.features[column], len(index)) for column in columns]
-            members.append(Member(task, float(weight), np.array(places, np.int32), learner))
-    return list(index), tuple(members)
-
-
-def _calibrated(
-    predictor: Predictor, problems: Sequence[Problem], fits: Sequence[Expert]
-) -> Predictor:
-    """Calibrate each task and their mean, and choose the threshold, all on held-out outputs."""
-    cohort = problems[0].cohort
-    outputs = np.full((len(cohort), len(fits)), np.nan)
-    for task, (problem, expert) in enumerate(zip(problems, fits)):
-        outputs[problem.rows, task] = expert.ensemble.held_out
-    judged = ~np.isnan(outputs).all(axis=1)
-    outputs, y, person = outputs[judged], cohort.outcome[judged], cohort.person[judged]
-
-    softness = 0.0 if fits[0].calibrated else VOTE_SOFTNESS
-    stretched = np.vectorize(lambda output: stretch(output, softness), otypes=[float])
-    known = ~np.isnan(outputs)
-    counts, means = known.sum(axis=1), stretched(np.nanmean(outputs, axis=1))
-    outputs[known] = stretched(outputs[known])
-
-    def scaling(columns: F64) -> tuple[float, float]:
-        if fits[0].calibrated:
-            return 0.0, 1.0
-        rows = np.nonzero(~np.isnan(columns))[0]
-        return platt(columns[~np.isnan(columns)], y[rows], len(np.unique(person[rows])))
-
-    per_task = np.array([scaling(outputs[:, [task]]) for task in range(predictor.n_tasks)])
-    intercept, slope = scaling(outputs)
-    prior = logit(y.mean())
-    evidence = intercept + slope * means - prior
-    gains = task_gains(evidence, counts, y, len(fits))
-    return predictor._replace(
-        softness=softness,
-        task_intercepts=per_task.reshape(-1, 2)[:, 0].copy(),
-        task_slopes=per_task.reshape(-1, 2)[:, 1].copy(),
-        intercepts=prior + gains * (intercept - prior),
-        slopes=gains * slope,
-        threshold=choose_threshold(expit(prior + gains[counts - 1] * evidence), y),
-    )
-
-
-def _details(cohort: Cohort, method: str, fits: Sequence[Expert]) -> dict[str, Any]:
-    """What the fits found. Importance and selection are by feature, and the rest is by task."""
-    if method in experts.ESTIMATORS and len(fits) == 1:
-        return fits[0].ensemble.details
-    details: dict[str, Any] = {}
-    for task, expert in zip(cohort.tasks or ["covariates"], fits):
-        for key, value in (expert.ensemble.details | _coefficients(cohort, expert)).items():
-            details.setdefault(key, {})[task] = value
-    if method in ("raw", "clark"):
-        details["importance"] = _mean_by_key(list(details["importance"].values()))
-        details["selected"] = list(dict.fromkeys(sum(details["selected"].values(), [])))
-    return details
-
-
-def _coefficients(cohort: Cohort, expert: Expert) -> dict[str, Any]:
-    """Log-odds for one unit of each feature of the linear learners."""
-    found = {
-        expert.features[column].name(cohort): share * weight / expert.features[column].scale
-        for learner, columns, share in expert.ensemble.votes
-        if isinstance(learner, Linear)
-        for column, weight in zip(columns, learner.weights)
-    }
-    return {"coefficients": found} if found else {}
-
-
-def _mean_by_key(tables: Sequence[Mapping[str, float]]) -> dict[str, float]:
-    keys = dict.fromkeys(key for table in tables for key in table)
-    return {key: float(np.mean([table[key] for table in tables if key in table])) for key in keys}
+    return METHODS[name]

@@ -1,17 +1,18 @@
 """The scores of a list that are learned from a cohort: word evidence and ICA components."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyfluency_kernels.arrays import F32, F64
 from pyfluency_kernels.model import Task
-from pyfluency_kernels.projection import Projection
+from pyfluency_kernels.projection import NO_PROJECTION, Projection
 from pyfluency_kernels.similarity import Properties
 from pyfluency_kernels.strings import make_strings, read_strings
 
-from ..lexicon.compiler import NO_PROJECTION
+from ..scoring.audit import CorrectWords
+from .ica import project_lists
 
 PROPERTY = "word_evidence"
 EVIDENCE = f"mean_{PROPERTY}"
@@ -31,33 +32,26 @@ class WordScores(NamedTuple):
         components = [f"ica_{index + 1:02}" for index in range(n_components)]
         return components if self.evidence is None else [EVIDENCE, *components]
 
-    def columns(self, words: Any) -> list[F64]:
+    def columns(self, words: CorrectWords) -> list[F64]:
         """These scores for lists of correct words, as the scoring kernel gives them from text."""
         columns = []
         if self.evidence is not None:
             columns.append(mean_evidence(self.evidence, words))
         if self.projection is not None:
-            from .ica import project_lists
-
             columns.append(project_lists(self.projection, words))
         return columns
 
     def added_to(self, task: Task) -> Task:
-        """The task with these scores in place of any that an earlier fit added."""
+        """The task with these scores added."""
         names = read_strings(task.properties.names)
         values = dict(zip(names, np.split(task.properties.values, len(names) or 1)))
-        values.pop(PROPERTY, None)
         if self.evidence is not None:
             values[PROPERTY] = self.evidence
         properties = Properties(make_strings(values), np.ravel(list(values.values())))
         return task._replace(properties=properties, projection=self.projection or NO_PROJECTION)
 
 
-def is_learned(name: str) -> bool:
-    return name == EVIDENCE or name.startswith("ica_") and name[4:].isdecimal()
-
-
-def fit_evidence(words: Any, outcome: F64, person: NDArray, n_entries: int) -> F32:
+def fit_evidence(words: CorrectWords, outcome: F64, person: NDArray, n_entries: int) -> F32:
     """How far each word shifts the log-odds that its speaker is a case, against the average word.
 
     Lists with a NaN outcome are ignored. Each participant counts once, however many visits.
@@ -73,7 +67,7 @@ def fit_evidence(words: Any, outcome: F64, person: NDArray, n_entries: int) -> F
     return np.log(shares / (1 - shares) * (1 - overall) / overall).astype(np.float32)
 
 
-def mean_evidence(evidence: F32, words: Any) -> F64:
+def mean_evidence(evidence: F32, words: CorrectWords) -> F64:
     """Each list's mean over its correct words; NaN if it has none."""
     counts = np.diff(words.starts)
     totals = np.bincount(

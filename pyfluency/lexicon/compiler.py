@@ -11,18 +11,18 @@ from pyfluency_kernels import lexicon as role
 from pyfluency_kernels import words as reason
 from pyfluency_kernels.declarations import N_MEASURES
 from pyfluency_kernels.lexicon import ENTRY_SHIFT, REASON_SHIFT, Lexicon
-from pyfluency_kernels.measures.clusters import CLUSTERINGS
+from pyfluency_kernels.measures.clusters import TROYER
 from pyfluency_kernels.model import Task
-from pyfluency_kernels.projection import WIDTH, Projection
+from pyfluency_kernels.projection import NO_PROJECTION
 from pyfluency_kernels.similarity import Properties, Similarity
 from pyfluency_kernels.strings import make_strings
 
+from ..core.options import ScoringOptions
 from .draft import Draft
 from .folding import fold, folding_part
 from .inflection import noun_forms, singular_forms, verb_forms
 from .keys import key_table, spellings_part
 from .language import NO_DICTIONARY, english_dictionary
-from .options import ScoringOptions
 from .pronunciation import compile_sounds
 from .sources import Entry
 
@@ -33,9 +33,6 @@ REJECTABLE = (
 )
 LINKED_QUANTILE = 0.9
 VECTOR_LENGTH = 2**14  # a product of two then fits 32 bits
-NO_PROJECTION = Projection(
-    0, 0, np.empty(0, np.int32), np.empty(0, np.uint64), np.zeros(WIDTH, np.float32)
-)
 
 
 def compile_task(
@@ -61,9 +58,9 @@ def compile_task(
         properties=Properties(make_strings(draft.properties), properties.reshape(-1)),
         projection=NO_PROJECTION,
         norms=None,
-        clustering=CLUSTERINGS.index(str(options.clusters)),
+        clustering=TROYER,
         literal=literal,
-        time_limit=options.time_limit or np.inf,
+        time_limit=np.inf,
     )
 
 

@@ -11,9 +11,11 @@ from pyfluency_kernels.lexicon import MAX_ENTRY_SUBCATEGORIES
 from pyfluency_kernels.similarity import MAX_DIMENSIONS
 from pyfluency_kernels.text.judging import MAX_SUBCATEGORIES
 
-from ..errors import InputError
-from ..io import as_numbers, read_table
+from ..core.errors import InputError
+from ..core.notices import Notice
+from ..io.cells import as_numbers
 from ..io.delimited import delimiter_of, split_rows
+from ..io.reader import read_table
 from ..io.text import read_text
 from .builtin import add_derived
 from .draft import Draft
@@ -33,7 +35,7 @@ HEADINGS = {
 }
 
 
-def read_pairs(path: Path, form: str) -> list[tuple[str, str]]:
+def read_pairs(path: Path, form: str, notices: list[Notice]) -> list[tuple[str, str]]:
     """The two-cell rows of a file, without comments, empty rows, a title or a header."""
     lines = read_text(path).splitlines()
     text = "\n".join("" if line.lstrip(' "').startswith("#") else line for line in lines)
@@ -49,7 +51,8 @@ def read_pairs(path: Path, form: str) -> list[tuple[str, str]]:
             pairs.append((filled[0], filled[1]))
         elif len(filled) < 2 and (len(cells) > 1 or line == rows[0][0]):
             # Published schemes have such rows, and a title looks the same.
-            log.warning("%s, line %d: left out, because it is not %s.", path, line, form)
+            words = f"A line was left out, because it is not {form}."
+            notices.append(Notice("scheme_line", words, (f"{path}, line {line}",)))
         else:
             raise InputError(
                 f"{path}, line {line}: expected two cells, {form}, but found {len(filled)}."
@@ -75,13 +78,13 @@ def _in_order(pairs: list[tuple[str, str]], path: Path, form: str) -> list[tuple
     return pairs
 
 
-def scheme_draft(path: Path, task: str, language: str | None) -> Draft:
+def scheme_draft(path: Path, task: str, language: str | None, notices: list[Notice]) -> Draft:
     """A scheme's words. If they are English, they borrow the built-in task's similarities."""
     names: dict[str, str] = {}
     labels: dict[str, str] = {}
     groups: dict[str, list[str]] = defaultdict(list)
     fillers = []
-    for subcategory, word in read_pairs(path, SCHEME):
+    for subcategory, word in read_pairs(path, SCHEME, notices):
         if fold(subcategory) == FILLER:
             fillers.append(word)
             continue
@@ -104,19 +107,16 @@ def scheme_draft(path: Path, task: str, language: str | None) -> Draft:
     if language:
         draft.english = language.lower().replace("_", "-").split("-")[0] in ("en", "eng", "english")
     else:
-        draft.english = 2 * sum(key in english_words() or key in known for key in names) > len(
-            names
-        )
+        n_english = sum(key in english_words() or key in known for key in names)
+        draft.english = 2 * n_english > len(names)
         if not draft.english:
             log.info("%s: not English, so words match only as the scheme spells them.", path)
     if draft.english:
         draft.fillers = fillers + english_fillers()
     if draft.english and family:
         draft.modifiers = family.settings.get("modifiers", [])
-        draft.inflection, draft.never = (
-            family.settings["inflection"],
-            family.settings.get("never", []),
-        )
+        draft.inflection = family.settings["inflection"]
+        draft.never = family.settings.get("never", [])
         if len(names) <= MAX_PAIRED_WORDS:
             words = [known.get(key) or known.get(key.removesuffix("s")) for key in names]
             add_derived(draft, families()[task], words)

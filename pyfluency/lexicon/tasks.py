@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from string import ascii_lowercase
@@ -11,29 +12,37 @@ import numpy as np
 from pyfluency_kernels import status
 from pyfluency_kernels.container import pack, unpack
 from pyfluency_kernels.jit import cache_directory, source_digest
+from pyfluency_kernels.measures.clusters import CLUSTERINGS
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.validate import validate
 
-from ..errors import InputError
-from ..io import whole_file
-from ..models import make_root
-from ..norms import published_norms
-from .options import ScoringOptions
+from ..core.errors import InputError
+from ..core.model_file import make_root
+from ..core.notices import Notice
+from ..core.options import ScoringOptions
+from ..io.output import whole_file
+from .norms import published_norms
 from .sources import families
 
 LETTER_TASKS = tuple(f"letter_{letter}" for letter in ascii_lowercase)
 _DEFAULTS = ScoringOptions().checked()
 
 
-def load_task(name: str, options: ScoringOptions) -> Task:
+def load_task(name: str, options: ScoringOptions, notices: list[Notice]) -> Task:
+    """The task under checked options. Adds to `notices` what there is to say of their files."""
     if not options.scheme and name not in families() and name not in LETTER_TASKS:
         raise InputError(
             f'The task "{name}" is not built in. Use one of: {", ".join(families())},'
             " letter_a to letter_z. Or give your own words with --scheme."
         )
-    task = _compile(name, options) if options.files() else _cached(name, options)
+    words = replace(options, clusters=None, time_limit=None)
+    task = _compile(name, words, notices) if options.files() else _cached(name, words)
     usual = not (options.scheme or options.preset) and options.rules == _DEFAULTS.rules
-    return task._replace(norms=published_norms(name)) if usual else task
+    return task._replace(
+        norms=published_norms(name) if usual else None,
+        clustering=CLUSTERINGS.index(str(options.clusters)),
+        time_limit=options.time_limit or np.inf,
+    )
 
 
 @lru_cache(16)
@@ -43,7 +52,7 @@ def _cached(name: str, options: ScoringOptions) -> Task:
     with suppress(OSError):
         if validate(model := np.fromfile(path, np.uint8)) == status.OK:
             return unpack(model).tasks[0]
-    model = pack(make_root([_compile(name, options)], {}))
+    model = pack(make_root([_compile(name, options, [])], {}))
     with suppress(OSError, InputError):
         path.parent.mkdir(exist_ok=True)
         with whole_file(path) as temporary:
@@ -58,14 +67,14 @@ def _sources_stamp() -> list[tuple[str, int, int]]:
     return sorted((path.name, (stat := path.stat()).st_size, stat.st_mtime_ns) for path in files)
 
 
-def _compile(name: str, options: ScoringOptions) -> Task:
+def _compile(name: str, options: ScoringOptions, notices: list[Notice]) -> Task:
     from .builtin import category_draft
     from .compiler import compile_task
     from .letters import letter_draft
     from .scheme import SPELLING, read_pairs, read_properties, read_vectors, scheme_draft
 
     if options.scheme:
-        draft = scheme_draft(options.scheme, name, options.language)
+        draft = scheme_draft(options.scheme, name, options.language, notices)
     elif name in LETTER_TASKS:
         draft = letter_draft(name[-1])
     else:
@@ -74,5 +83,5 @@ def _compile(name: str, options: ScoringOptions) -> Task:
         draft.vectors, draft.linked = read_vectors(options.vectors, draft), None
     if options.properties:
         draft.properties |= read_properties(options.properties, draft)
-    corrections = read_pairs(options.spelling, SPELLING) if options.spelling else ()
+    corrections = read_pairs(options.spelling, SPELLING, notices) if options.spelling else ()
     return compile_task(name, draft, options, corrections)

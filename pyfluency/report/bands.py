@@ -1,6 +1,6 @@
 """The clusters of a list as stretches of its words, read back from the audit trail."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,30 +14,13 @@ class Band(NamedTuple):
 
 
 def bands(
-    switches: Sequence[int | None],
-    subcategories: Sequence[frozenset[str]],
-    members: Sequence[int],
-    overlap: bool,
-    named: Callable[[str], str] = str,
-) -> list[Band]:
-    """A band for each cluster, so one more than there are switches. A lone word's has no label.
-
-    Args:
-        members: The places of the words that were put in clusters.
-        overlap: Whether these are Troyer's clusters. Their switch is marked on the first word that
-            the cluster before does not hold, so a band may reach back past it.
-        named: What to call a subcategory.
-    """
-    starts = [k for k, place in enumerate(members) if k == 0 or switches[place] == 1]
-    sets, found = [subcategories[place] for place in members], []
-    for start, end in pairwise([*starts, len(members)]):
-        shared = frozenset.intersection(*sets[start:end])
-        while overlap and start and shared & sets[start - 1]:
-            start -= 1
-            shared &= sets[start]
+    starts: Sequence[int | None], sets: Sequence[frozenset[str]], named: Callable[[str], str] = str
+) -> Iterator[Band]:
+    """A band for each cluster, given each word's `cluster_start` and subcategories."""
+    for start, last in {start: last for last, start in enumerate(starts) if start}.items():
+        own = [sets[i] for i in range(start - 1, last + 1) if starts[i]]
+        shared = frozenset.intersection(*own)
         # A fluid cluster is a chain, whose ends may have nothing in common.
-        links = (min(a & b, default="") for a, b in pairwise(sets[start:end]))
-        names = dict.fromkeys(map(named, sorted(shared) or links))
-        label = (", " if shared else " → ").join(names)
-        found.append(Band(members[start], members[end - 1], label if end - start > 1 else ""))
-    return found
+        links = (min(a & b, default="") for a, b in pairwise(own))
+        label = (", " if shared else " → ").join(dict.fromkeys(map(named, sorted(shared) or links)))
+        yield Band(start - 1, last, label if len(own) > 1 else "")

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 from pyfluency_kernels.declarations import MEASURES
 
-from ..evaluation import wording
 from ..learn.word_scores import EVIDENCE
-from . import plots
+from . import plots, wording
 from .page import picture, render
 
 

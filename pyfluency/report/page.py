@@ -3,15 +3,13 @@
 import base64
 import io
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
-from os import PathLike
 from typing import Any
 
 import jinja2
 
-from .. import __version__
-from ..io import whole_file
+from pyfluency_kernels import __version__
 
 _FIGURE_STYLE = {
     "font.size": 10,
@@ -53,8 +51,3 @@ def picture(draw: Callable[..., Any], width: float = 4.8, height: float = 4.0) -
         draw(ax=figure.add_subplot())
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None, "Type": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-
-
-def write_page(html: str, path: str | PathLike[str], inputs: Iterable[Any] = ()) -> None:
-    with whole_file(path, inputs) as partial:
-        partial.write_text(html, encoding="utf-8")

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 Results = Mapping[str, Any]
 
@@ -142,14 +142,18 @@ def plot_loadings(
     place = np.arange(len(order)) - np.searchsorted(strongest[order], strongest[order])
     rows = order[np.sort(np.argsort(place, kind="stable")[:15])]
     ax.pcolormesh(values[rows], cmap="PuOr_r", vmin=-1.6, vmax=1.6, edgecolors="white")
-    centred: dict[str, Any] = {
-        "ha": "center",
-        "va": "center",
-        "size": min(10, 45 / values.shape[1]),
-    }
+    size = min(10, 45 / values.shape[1])
     for (row, column), value in np.ndenumerate(values[rows]):
         weight = "bold" if abs(value) > 0.4 else "normal"
-        ax.text(column + 0.5, row + 0.5, f"{value:.2f}", **centred, weight=weight)
+        ax.text(
+            column + 0.5,
+            row + 0.5,
+            f"{value:.2f}",
+            ha="center",
+            va="center",
+            size=size,
+            weight=weight,
+        )
     factors = np.arange(values.shape[1])
     ax.set_xticks(factors + 0.5, [str(n + 1) for n in factors])
     ax.set_xlabel("Factor")

@@ -3,32 +3,32 @@
 import base64
 import hashlib
 import logging
-import os
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from importlib.resources import files
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from jinja2.utils import htmlsafe_json_dumps
 
 from pyfluency_kernels import declarations as at
 from pyfluency_kernels.measures.clusters import TROYER
+from pyfluency_kernels.predict.visit import DECISIONS
 
-from ..errors import InputError
-from ..io.reader import paths_in
-from ..learn.visits import visit_ranks
-from ..lists import KEYS, Lists
-from ..norms import NormOptions, describe, norm_columns, without_norms
-from ..task_scorer import Measures, TaskScorer, group_bits
+from ..cohort.visits import visit_ranks
+from ..core.errors import InputError
+from ..core.lists import KEYS, Lists
+from ..core.notices import Notice
+from ..core.options import Names, NormOptions
+from ..core.study_options import VisitOptions
+from ..scoring.model import Model
+from ..scoring.norms import describe, norm_columns, without_norms
+from ..scoring.task import TaskEngine, group_bits
 from .bands import bands
-from .page import render, write_page
-from .plain import REASONS, measure_label, sound_label, task_label
-
-if TYPE_CHECKING:
-    from ..scorer import Scorer
+from .page import render
+from .plain import REASONS, in_words, sound_label, task_label
 
 log = logging.getLogger("pyfluency")
 
@@ -46,33 +46,18 @@ def check_size(n_lists: int, source: str) -> None:
         )
 
 
-def write_report(
-    scorer: "Scorer",
+def scores_page(
+    model: Model,
     lists: Lists,
-    path: str | os.PathLike[str],
-    measures: Measures,
+    measures: Names,
     norms: NormOptions,
     keep: Sequence[str],
-    data: Any,
-) -> None:
-    """Write the page whole, and never over the `data` that the lists were read from."""
-    html = scores_page(scorer, lists, measures, norms, [keep] if isinstance(keep, str) else keep)
-    scorer.check_overrides()
-    write_page(html, path, [lists.source, *(paths_in(data) or ())])
-
-
-def scores_page(
-    scorer: "Scorer",
-    lists: Lists,
-    measures: Measures = None,
-    norms: NormOptions | None = None,
-    keep: Sequence[str] = (),
-) -> str:
+) -> tuple[str, list[Notice]]:
     """The report as HTML. Of the input's other columns, it holds only those in `keep`."""
     check_size(len(lists), lists.source)
     if not len(lists):
         raise InputError(f"{lists.source}: there are no lists to report on. Give at least one.")
-    data = report_data(scorer, lists, measures, norms, keep)
+    data, notices = report_data(model, lists, measures, norms, keep)
     folder = files(__package__) / "templates"
     script = "".join((folder / name).read_text("utf-8") for name in SCRIPTS)
     return render(
@@ -80,26 +65,26 @@ def scores_page(
         data=htmlsafe_json_dumps(data, separators=(",", ":"), allow_nan=False),
         script=script,
         digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        checksum=scorer.checksum,
-    )
+        checksum=model.checksum,
+    ), notices
 
 
 def report_data(
-    scorer: "Scorer",
+    model: Model,
     lists: Lists,
-    measures: Measures = None,
-    norms: NormOptions | None = None,
-    keep: Sequence[str] = (),
-) -> Data:
+    measures: Names,
+    norms: NormOptions,
+    keep: Sequence[str],
+) -> tuple[Data, list[Notice]]:
     """The lists, each person's together and in the order of their visits."""
-    groups = scorer.default_groups(lists)
+    groups = model.default_groups(lists)
     if measures is not None:
         groups |= group_bits(without_norms(measures)[0])
     kept = {name: lists.column(name).to_pylist() for name in keep if name not in KEYS}
     keys = list(zip(*(lists.table[key].to_pylist() for key in KEYS[:2])))
     records: list[Any] = [None] * len(lists)
     tasks: list[Data] = []
-    for scoring, rows, own in scorer.split(lists):
+    for scoring, rows, own in model.split(lists):
         task, found = _task(scoring, own, groups, norms)
         for row, record in zip(range(len(own)) if rows is None else rows.tolist(), found):
             facts = [values[row] for values in kept.values()]
@@ -109,12 +94,20 @@ def report_data(
     people: dict[str, dict[str | None, list[Data]]] = {}
     for (participant, visit), record in zip(keys, records):
         people.setdefault(participant, {}).setdefault(visit, []).append(record)
-    ranks = _ranks(people.values())
-    model, risks = _risks(scorer, lists)
+    ranks, notices = None, []
+    try:
+        ranks = visit_ranks([[label or "" for label in visits] for visits in people.values()])
+    except InputError as error:
+        notices.append(
+            Notice("visit_order", "The report cannot show change over visits.", (str(error),))
+        )
+    about, risks = _risks(model, lists)
+    if about and "problem" in about:
+        notices.append(Notice("no_risk", "The report has no risks.", (about["problem"],)))
     return {
         "tasks": tasks,
         "kept": list(kept),
-        "model": model,
+        "model": about,
         "ordered": ranks is not None,
         "people": [
             {
@@ -126,19 +119,11 @@ def report_data(
             }
             for participant, visits in people.items()
         ],
-    }
-
-
-def _ranks(people: Iterable[Iterable[str | None]]) -> dict[str, int] | None:
-    try:
-        return visit_ranks([[label or "" for label in visits] for visits in people])
-    except InputError as error:
-        log.warning("The report cannot show change over visits: %s", error)
-        return None
+    }, notices
 
 
 def _task(
-    scoring: TaskScorer, lists: Lists, groups: int, options: NormOptions | None
+    scoring: TaskEngine, lists: Lists, groups: int, options: NormOptions
 ) -> tuple[Data, list[Data]]:
     """What the lists of one task share, and a record of each."""
     columns = scoring.columns(lists, groups, None)
@@ -151,17 +136,17 @@ def _task(
     scores = zip(*map(_rounded, columns.values()))
     for record, flag, own, standing in zip(records, unreadable.tolist(), scores, standings):
         record.update(unreadable=int(flag), scores=own, standing=standing)
-    names = [scoring.measures[place].name for place in columns]
+    measures = [scoring.measures[place] for place in columns]
     return {
         "label": task_label(scoring.name),
-        "measures": [[name, measure_label(name)] for name in names],
+        "measures": [[measure.name, measure.label] for measure in measures],
         "overlap": scoring.part.clustering == TROYER,
         "tokens": tokens,
         "norms": norms,
     }, records
 
 
-def _words(scoring: TaskScorer, lists: Lists) -> tuple[list[Data], list[Data]]:
+def _words(scoring: TaskEngine, lists: Lists) -> tuple[list[Data], list[Data]]:
     """The different responses; and for each list its responses by number, bands and onsets."""
     starts, table = scoring.words(lists)
     numbers: dict[tuple[Any, ...], int] = {}
@@ -171,33 +156,25 @@ def _words(scoring: TaskScorer, lists: Lists) -> tuple[list[Data], list[Data]]:
     for token in tokens:
         token["reason"] = REASONS.get(token["reason"], token["reason"])
     sets = [frozenset(row[-1].split("; ") if row[-1] else ()) for row in numbers]
-    overlap = scoring.part.clustering == TROYER
-    clustered = [
-        overlap or (token["word"] is not None and token["status"] in ("correct", "repetition"))
-        for token in tokens
-    ]
     named = sound_label if scoring.part.lexicon.letter else str
-    switches, onsets = table["switch"].to_pylist(), _rounded(table["onset"], 2)
+    firsts, onsets = table["cluster_start"].to_pylist(), _rounded(table["onset"], 2)
     records = []
     for start, end in pairwise(starts.tolist()):
         own, times = codes[start:end], onsets[start:end]
-        members = [place for place, code in enumerate(own) if clustered[code]]
-        found = bands(switches[start:end], [sets[code] for code in own], members, overlap, named)
+        found = list(bands(firsts[start:end], [sets[code] for code in own], named))
         timed = any(time is not None for time in times)
         records.append({"words": own, "bands": found, "onsets": times if timed else None})
     return tokens, records
 
 
-def _norms(scoring: TaskScorer, lists: Lists, options: NormOptions | None) -> tuple[Data, list]:
+def _norms(scoring: TaskEngine, lists: Lists, options: NormOptions) -> tuple[Data, list]:
     """The task's norms or why it has none, and each list's z-score and percentile."""
     norms, none = scoring.part.norms, [None] * len(lists)
     if norms is None:
         return {"why": "There are no norms for this task under these scoring rules."}, none
     try:
-        with _quietly():
-            z, percentile = (
-                _rounded(column, 4) for column in norm_columns(scoring, lists, options).values()
-            )
+        columns, _ = norm_columns(scoring, lists, options)  # The page gives these notices in place.
+        z, percentile = (_rounded(column, 4) for column in columns.values())
     except InputError as error:
         log.info("The report has no norms. %s", error)
         why = "The input does not give age, sex and education in a form that the norms can use."
@@ -209,22 +186,41 @@ def _norms(scoring: TaskScorer, lists: Lists, options: NormOptions | None) -> tu
     }, [None if pair[0] is None else pair for pair in zip(z, percentile)]
 
 
-def _risks(scorer: "Scorer", lists: Lists) -> tuple[Data | None, dict[tuple[Any, Any], Data]]:
+def _risks(model: Model, lists: Lists) -> tuple[Data | None, dict[tuple[Any, Any], Data]]:
     """What the model is, and for each participant and visit its risk or why there is none."""
-    predictor, card = scorer.parts.predictor, scorer.card
+    predictor, card = model.parts.predictor, model.card
     if predictor is None:
         return None, {}
-    from .risks import visit_risks
+    from ..cohort.loading import load_visits
+    from ..predict.contributors import by_input
+    from ..predict.risks import assess
 
-    model = {name: card.get(name) for name in ("outcome", "prevalence")}
-    model |= {"threshold": predictor.threshold, "people": card.get("data", {}).get("participants")}
+    about = {name: card.get(name) for name in ("outcome", "prevalence")}
+    about |= {"threshold": predictor.threshold, "people": card.get("data", {}).get("participants")}
     try:
-        with _quietly():
-            return model, visit_risks(scorer, lists)
+        cohort, found, reasons, features = assess(
+            model, load_visits(lists, model, VisitOptions()), True, None
+        )
     except InputError as error:
-        log.warning("The report has no risks. %s", error)
-        problem = str(error).replace(lists.source, Path(lists.source).name)
-        return model | {"problem": problem}, {}
+        return about | {"problem": str(error).replace(lists.source, Path(lists.source).name)}, {}
+    contributors = by_input(model, cohort, found.contributions, features(), 3)
+    rows = zip(
+        _rounded(found.risk, 6),
+        _rounded(found.decision),
+        pa.array(reasons).to_pylist(),
+        contributors,
+    )
+    return about, {
+        key: {
+            "risk": risk,
+            "decision": None if decision is None else DECISIONS[int(decision)],
+            "reason": reason,
+            "contributors": [in_words(each, len(model.tasks) > 1) for each in weightiest],
+        }
+        for key, (risk, decision, reason, weightiest) in zip(
+            zip(cohort.participants, cohort.visits), rows
+        )
+    }
 
 
 def _rounded(values: Any, decimals: int = 3) -> list[float | None]:
@@ -232,17 +228,3 @@ def _rounded(values: Any, decimals: int = 3) -> list[float | None]:
     values = np.round(np.asarray(values, float), decimals)
     pairs = zip(values.tolist(), np.isfinite(values).tolist())
     return [(int(v) if v.is_integer() else v) if known else None for v, known in pairs]
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Hold back warnings that point to a table's columns. The report says the same in place."""
-
-    def refuse(_: logging.LogRecord) -> bool:
-        return False
-
-    log.addFilter(refuse)
-    try:
-        yield
-    finally:
-        log.removeFilter(refuse)

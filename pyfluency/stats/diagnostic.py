@@ -3,12 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from .roc import Z95, Difference
+from pyfluency_kernels.arrays import F64
 
-Floats = NDArray[np.float64]
+from .logistic import blend
+from .roc import Z95, Difference
 
 
 class PostTest(NamedTuple):
@@ -55,7 +56,7 @@ def wilson(rate: float, n: float) -> tuple[float, float]:
     return float((middle - reach) / scale), float((middle + reach) / scale)
 
 
-def calibration_bins(outcome: Floats, risk: Floats, n_bins: int = 10) -> dict[str, Floats]:
+def calibration_bins(outcome: F64, risk: F64, n_bins: int = 10) -> dict[str, F64]:
     """Mean risk, observed rate and size of bins of about equal size. Ties share a bin."""
     below = stats.rankdata(risk, "min") - 1
     bins = np.unique(below * n_bins // len(risk), return_inverse=True)[1]
@@ -67,17 +68,15 @@ def calibration_bins(outcome: Floats, risk: Floats, n_bins: int = 10) -> dict[st
     }
 
 
-def concordance(predicted: Floats, observed: Floats) -> float:
+def concordance(predicted: F64, observed: F64) -> float:
     """Lin's concordance correlation: 1 only where the two are equal."""
     gap = predicted.mean() - observed.mean()
     covariance = np.mean((predicted - predicted.mean()) * (observed - observed.mean()))
     return ratio(2 * covariance, predicted.var() + observed.var() + gap**2)
 
 
-def calibration_slope(outcome: Floats, risk: Floats) -> float:
+def calibration_slope(outcome: F64, risk: F64) -> float:
     """The slope of the outcome on the risk's log-odds. Below 1, risks are too extreme."""
-    from ..learn.logistic import blend
-
     odds = special.logit(np.clip(risk, 1e-6, 1 - 1e-6))
     cases, controls = odds[outcome == 1], odds[outcome == 0]
     if cases.min() >= controls.max() or controls.min() >= cases.max():

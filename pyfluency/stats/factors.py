@@ -12,7 +12,7 @@ from scipy.linalg import eigh
 
 from pyfluency_kernels.arrays import F64
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .imputation import fit_normal
 
 MIN_VARIABLES = 3

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyfluency_kernels.arrays import F64, I64
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 TOLERANCE = 1e-3  # in standard deviations, far below the sampling error of any cohort
 MAX_ITERATIONS = 300

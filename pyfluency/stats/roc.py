@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse, stats
 
-Floats = NDArray[np.float64]
+from pyfluency_kernels.arrays import F64
+
 Z95 = float(stats.norm.ppf(0.975))
 
 
@@ -75,7 +76,7 @@ def normal_test(value: float, variance: float) -> Difference:
 
 def bootstrap_aucs(
     outcome: ArrayLike, score: ArrayLike, person: ArrayLike, n_draws: int = 2000, seed: int = 0
-) -> Floats:
+) -> F64:
     """The AUC in each resample of whole participants. NaN where a resample has one class.
 
     The resamples depend only on `person` and `seed`, so results for two scores are paired.
@@ -93,7 +94,7 @@ def bootstrap_aucs(
     return np.concatenate(aucs)
 
 
-def _resamples(n_people: int, n_draws: int, seed: int, block: int = 100) -> Iterator[Floats]:
+def _resamples(n_people: int, n_draws: int, seed: int, block: int = 100) -> Iterator[F64]:
     """Blocks of [person, draw]: how often each person was drawn."""
     rng = np.random.default_rng(seed)
     for start in range(0, n_draws, block):
@@ -102,7 +103,7 @@ def _resamples(n_people: int, n_draws: int, seed: int, block: int = 100) -> Iter
         yield np.bincount(cells.ravel(), minlength=n_people * size).reshape(-1, size).astype(float)
 
 
-def _placements(outcome: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
+def _placements(outcome: ArrayLike, score: ArrayLike) -> tuple[F64, F64]:
     """For each case the share of controls below it, and for each control of cases above it."""
     case, score = np.asarray(outcome) == 1, np.asarray(score, float)
     rank = stats.rankdata(score)
@@ -111,7 +112,7 @@ def _placements(outcome: ArrayLike, score: ArrayLike) -> tuple[Floats, Floats]:
     return controls_below / len(cases_below), 1 - cases_below / len(controls_below)
 
 
-def _variance(cases: Floats, controls: Floats) -> float:
+def _variance(cases: F64, controls: F64) -> float:
     if min(len(cases), len(controls)) < 2:
         return np.nan
     return float(cases.var(ddof=1) / len(cases) + controls.var(ddof=1) / len(controls))

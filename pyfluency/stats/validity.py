@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
-from .roc import Z95
+from pyfluency_kernels.arrays import F64
 
-Floats = NDArray[np.float64]
+from .roc import Z95
 
 
 class Finding(NamedTuple):
@@ -71,7 +71,7 @@ def cronbach_alpha(items: ArrayLike, n_draws: int = 2000, seed: int = 0) -> Find
     return Finding(n, float(alpha[0]), *np.quantile(alpha[1:], [0.025, 0.975]).tolist())
 
 
-def by_visit(values: Floats, person: NDArray, n_visits: int | None = None) -> Floats:
+def by_visit(values: F64, person: NDArray, n_visits: int | None = None) -> F64:
     """[person, visit] for each person's first visits, from rows in visit order.
 
     By default, as many visits as half of those who came back have, up to four.
@@ -87,7 +87,7 @@ def by_visit(values: Floats, person: NDArray, n_visits: int | None = None) -> Fl
 
 
 def decline(
-    score: Floats, time: Floats, person: NDArray, predictor: Floats, adjust: Floats | None = None
+    score: F64, time: F64, person: NDArray, predictor: F64, adjust: F64 | None = None
 ) -> Finding:
     """How much a score's slope differs per standard deviation of a baseline predictor.
 
@@ -123,6 +123,6 @@ def decline(
     return Finding(n, *values.tolist()) if fit.converged else Finding(n)
 
 
-def _complete(*columns: ArrayLike | None) -> Floats:
+def _complete(*columns: ArrayLike | None) -> F64:
     data = np.column_stack([np.asarray(c, float) for c in columns if c is not None])
     return data[np.isfinite(data).all(axis=1)]

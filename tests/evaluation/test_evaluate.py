@@ -9,7 +9,7 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 
 import pyfluency as pf
 from pyfluency.learn import methods
-from pyfluency.learn.cohort import load_cohort
+from pyfluency.learn.fitted import Fitted
 from pyfluency.stats import roc
 
 OUTCOME = {"outcome": "group", "positive": "impaired"}
@@ -70,13 +70,13 @@ def test_repeats_are_not_pooled_into_delong(cohort):
 
 
 def test_no_fit_sees_the_people_that_it_is_tested_on(cohort, monkeypatch):
-    seen, predict = [], methods.Fitted.predict
+    seen, predict = [], Fitted.predict
 
     def spy(fitted, tested):
-        seen.append((set(fitted._cohort.participants), set(tested.participants)))
+        seen.append((set(fitted.cohort.participants), set(tested.participants)))
         return predict(fitted, tested)
 
-    monkeypatch.setattr(methods.Fitted, "predict", spy)
+    monkeypatch.setattr(Fitted, "predict", spy)
     pf.evaluate(cohort, method="count", **QUICK)
     assert len(seen) == 3 and all(not a & b and len(a | b) == 60 for a, b in seen)
 
@@ -153,10 +153,9 @@ def test_bad_options_say_how_to_mend_them(cohort, options, message):
 def test_dask_workers_give_the_same_results(cohort):
     from dask.distributed import Client, LocalCluster
 
-    loaded = load_cohort(cohort, **OUTCOME)
-    expected = pf.evaluate(loaded, **QUICK)
+    expected = pf.evaluate(cohort, **QUICK)
     cluster = LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None)
     with cluster, Client(cluster) as client, joblib.parallel_config(backend="dask"):
-        result = pf.evaluate(loaded, **QUICK | {"threads": None})
+        result = pf.evaluate(cohort, **QUICK | {"threads": None})
         assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
     assert result.to_json() == expected.to_json()

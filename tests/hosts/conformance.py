@@ -21,13 +21,14 @@ import pandas as pd
 
 import pyfluency as pf
 from benchmarks.specimens import SPECIMENS, cohort, trained
-from pyfluency.engine import NO_BYTES, NO_STARTS, fixed
-from pyfluency.learn import prediction
-from pyfluency.learn.cohort import load_cohort
-from pyfluency.learn.design import as_visits
-from pyfluency.task_scorer import ListScore
-from pyfluency_bindings.library import DECISIONS, SEXES, LibraryError, Responses
+from pyfluency.cohort.loading import load_visits
+from pyfluency.core.study_options import VisitOptions
+from pyfluency.predict.risks import assess
+from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, fixed
+from pyfluency.scoring.task import ListScore
+from pyfluency_bindings.library import SEXES, LibraryError, Responses
 from pyfluency_kernels import status
+from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.scoring import Results, score_batch
 from pyfluency_kernels.strings import read_strings
 from pyfluency_kernels.text.reading import Batch
@@ -35,7 +36,7 @@ from pyfluency_kernels.text.reading import Batch
 NAN = math.nan
 VERDICTS = {None: 0, "correct": 1, "repetition": 2, "intrusion": 3, "distinct": 5}
 WORD_TEXTS = ("word", "status", "reason", "suggestion")
-WORD_NUMBERS = ("onset", "switch", "drop_switch", "delta_switch", "slope_switch")
+WORD_NUMBERS = ("onset", "switch", "drop_switch", "delta_switch", "slope_switch", "cluster_start")
 
 
 class Request(NamedTuple):
@@ -71,7 +72,7 @@ AWKWARD = [
 
 def scoring(scorer, task, responses):
     """The JIT's scores and audit trail."""
-    own = scorer._task(task)
+    own = scorer.engine(task)
     batch = Batch(
         fixed(np.frombuffer(b"".join(responses.strings), np.uint8), np.uint8),
         fixed([0, *accumulate(map(len, responses.strings))], np.int32),
@@ -87,6 +88,7 @@ def scoring(scorer, task, responses):
     for word in [] if code else ListScore(own, batch, values).words:
         answer += [getattr(word, name) for name in WORD_TEXTS] + [word.subcategories or ""]
         answer += [NAN if (value := getattr(word, n)) is None else value for n in WORD_NUMBERS]
+        answer[-1] -= 1  # Python's positions count from 1.
     return Request("score", (task, responses), answer)
 
 
@@ -136,6 +138,19 @@ def norms(scorer):
         yield Request("norms", arguments, [0, row["z_score"], row["percentile"]])
 
 
+def history_of(scorer, own, row, names):
+    """A person's visits up to that of `row`."""
+    history = []
+    own = own.assign(visit=own.get("visit", 1)).astype({"visit": int})
+    for _, rows in own[
+        own["visit"] <= (int(row["visit"]) if pd.notna(row["visit"]) else 1)
+    ].groupby("visit"):
+        lists = {task: rows[rows["task"] == task] for task in scorer.tasks}
+        visit = {t: said(r["response"], r["onset"]) for t, r in lists.items() if len(r)}
+        history.append(visit | {name: rows[name].tolist()[0] for name in names})
+    return history
+
+
 def predictions(method):
     """`Scorer.predict` for new people, each visit with the visits before it."""
     scorer, table = trained(method), cohort(SPECIMENS[method][0], seed=1)
@@ -145,17 +160,10 @@ def predictions(method):
         table.loc[unreadable, "response"] = [f"qzx{'k' * i}" for i in range(unreadable.sum())]
     predictor, found = scorer.parts.predictor, scorer.predict(table, contributors=0)
     names = read_strings(predictor.covariates)
-    levels = [known and tuple(read_strings(known)) for known in predictor.levels]
-    people = load_cohort(table, scorer=scorer, covariates=names, levels=levels)
-    visits = as_visits(people, [people.scores[task] for task in scorer.tasks])
-    details = prediction.run(predictor, people, visits)
+    details = assess(scorer, load_visits(table, scorer, VisitOptions()), True, 1).found
     for i, row in enumerate(found.to_dict("records")):
         own = table[table["participant"].astype(str) == row["participant"]]
-        history = []
-        for _, rows in own[own["visit"].astype(int) <= int(row["visit"])].groupby("visit"):
-            lists = {task: rows[rows["task"] == task] for task in scorer.tasks}
-            visit = {t: said(r["response"], r["onset"]) for t, r in lists.items() if len(r)}
-            history.append(visit | {name: rows[name].tolist()[0] for name in names})
+        history = history_of(scorer, own, row, names)
         answer = [details.status[i]]
         if not answer[0]:
             answer += [row["risk"], DECISIONS.index(row["decision"])]
@@ -206,6 +214,31 @@ def ucsd(shared):
             answer = [0, row["risk"], DECISIONS.index(row["decision"]), row["risk_animals"]]
         requests.append(Request("risk", ([{"animals": responses}],), answer))
     return scorer, requests
+
+
+def stored(folder):
+    """A released format's files, with the results that were stored beside them."""
+    lists, table = pd.read_csv(folder / "lists.csv"), pd.read_csv(folder / "table.csv")
+    for path in folder.glob("*.pfm"):
+        scorer, requests = pf.load(path), []
+        names, data = scorer.card["covariates"], lists if scorer.tasks else table
+        data = data.astype({key: str for key in ("participant", "visit") if key in data})
+        rows = scorer.predict(data).assign(**pd.read_parquet(path.with_suffix(".parquet")))
+        for row in rows.to_dict("records"):
+            own = data[data["participant"] == row["participant"]]
+            risks = [row[f"risk_{task}"] for task in scorer.tasks]
+            answer = [0, row["risk"], DECISIONS.index(row["decision"]), *risks]
+            requests.append(Request("risk", (history_of(scorer, own, row, names),), answer))
+        for row in pd.read_parquet(folder / "scores.parquet").to_dict("records") * bool(
+            scorer.tasks
+        ):
+            own = data.query("participant == @row['participant'] and visit == @row['visit']")
+            own = own[own["task"] == row["task"]]
+            answer = [0, *(row[name] for name in scorer.score_names(row["task"]))]
+            requests.append(
+                Request("batch", (row["task"], [said(own["response"], own["onset"])]), answer)
+            )
+        yield path, requests
 
 
 def letter_p(shared):

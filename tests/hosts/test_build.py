@@ -13,11 +13,12 @@ from benchmarks.programs import c_program, run
 from pyfluency.cli.build import build as build_command
 from pyfluency_bindings import exports
 from pyfluency_bindings.build import PACKAGE
-from pyfluency_bindings.library import DECISIONS, Library
+from pyfluency_bindings.library import Library
 from pyfluency_bindings.targets import TARGETS, target_name
 from pyfluency_kernels import __version__, status
-from pyfluency_kernels.parts import FORMAT_VERSION
+from pyfluency_kernels.container import FORMAT_VERSION
 from pyfluency_kernels.predict import visit
+from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.text.reading import DISTINCT
 from pyfluency_kernels.words import STATUSES
 

@@ -9,8 +9,11 @@ import pytest
 from benchmarks.programs import c_program, run
 from benchmarks.specimens import SPECIMENS
 from pyfluency.learn.methods import TRAINABLE
-from pyfluency_bindings.library import Library
+from pyfluency_bindings.library import Library, LibraryError
+from pyfluency_kernels import status
 from tests.conftest import missing
+from tests.formats.newer import newer_files
+from tests.formats.test_formats import FOLDERS
 from tests.hosts import conformance
 
 DRIVERS = Path(__file__).parent / "drivers"
@@ -41,6 +44,11 @@ def real(shared, tmp_path_factory):
     return saved(sets, tmp_path_factory.mktemp("set"))
 
 
+@pytest.fixture(scope="module")
+def released():
+    return {path: requests for folder in FOLDERS for path, requests in conformance.stored(folder)}
+
+
 def through_driver(command, models):
     words = []
     for path, requests in models.items():
@@ -48,7 +56,8 @@ def through_driver(command, models):
         words += [word for request in requests for word in conformance.words_of(request)]
     lines = iter(run(*command, stdin=" ".join(map(str, words))).splitlines())
     for requests in models.values():
-        assert next(lines) == "0"
+        if code := int(next(lines)):
+            raise LibraryError(code, "The model did not open.")
         yield from (conformance.read_answer(next(lines)) for _ in requests)
 
 
@@ -85,7 +94,7 @@ def agree(found, expected):
     return abs(found - expected) <= 1e-6 or math.isnan(found) and math.isnan(expected)
 
 
-@pytest.mark.parametrize("name", ["made_up", "real"])
+@pytest.mark.parametrize("name", ["made_up", "real", "released"])
 def test_a_host_agrees_with_the_jit(host, name, request):
     models = request.getfixturevalue(name)
     asked = [(path.stem, each) for path, requests in models.items() for each in requests]
@@ -95,6 +104,14 @@ def test_a_host_agrees_with_the_jit(host, name, request):
         ]
         assert not differences, (model, kind, str(arguments)[:500])
         assert len(answer) == len(expected)
+
+
+def test_a_host_calls_a_file_that_needs_more_too_new(host, tmp_path):
+    for name, file in newer_files().items():
+        file.tofile(tmp_path / name)
+        with pytest.raises(LibraryError) as refusal:
+            list(host({tmp_path / name: []}))
+        assert refusal.value.status == status.MODEL_TOO_NEW, name
 
 
 def test_the_set_holds_every_method_with_risks_that_vary(made_up):

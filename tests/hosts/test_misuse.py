@@ -25,7 +25,7 @@ def library(built):
 
 @pytest.fixture
 def model(library):
-    model = Model(library, trained("linear").model.tobytes())
+    model = Model(library, trained("linear").file.tobytes())
     model.score("vegetables", WORDS)
     return model
 
@@ -141,7 +141,7 @@ def test_threads_can_share_a_model(library, model):
 
 
 def test_damaged_files_are_told_apart(library, tmp_path):
-    file = trained("raw").model
+    file = trained("raw").file
     flipped = file.copy()
     flipped[-100] ^= 1
     second_section = HEADER_WORDS + 2 * file.view(np.int64)[PARTS_WORD] + 2

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import pyfluency as pf
 from pyfluency.archive import batches, score_dask, score_files, stream
 from pyfluency.archive.seen import Seen, fingerprints
-from pyfluency.io import files, text
+from pyfluency.io import frames, text
 
 WORDS = ["cat", "dog", "polar bear", "émeu", "table", "cow", "shark", "um", "lion", "zzz"]
 
@@ -24,7 +24,7 @@ WORDS = ["cat", "dog", "polar bear", "émeu", "table", "cow", "shark", "um", "li
 def small_chunks(monkeypatch):
     monkeypatch.setattr(text, "HEAD_BYTES", 1500)
     monkeypatch.setattr(text, "PIECE_BYTES", 2500)
-    monkeypatch.setattr(files, "PARQUET_ROWS", 70)
+    monkeypatch.setattr(frames, "PARQUET_ROWS", 70)
     monkeypatch.setattr(stream, "LARGE_FILE", 1000)
     monkeypatch.setattr(batches, "LISTS_PER_BUCKET", 16)
 

@@ -7,7 +7,10 @@ import pandas as pd
 import pytest
 
 import pyfluency as pf
-from pyfluency.io import NoResponses, find_keys, read_table
+from pyfluency.core.options import ReadOptions
+from pyfluency.io.keys import find_keys
+from pyfluency.io.reader import read_table
+from pyfluency.io.sheet import NoResponses
 
 SHAPES = sorted(path.name for path in (Path(__file__).parent / "examples").glob("[0-9]*"))
 COUNTS = {"007": [5, 0, 0, 5], "012": [7, 1, 0, 6], "103": [6, 0, 1, 5]}
@@ -99,4 +102,4 @@ def test_a_test_battery_is_a_table_and_not_lists(name, keys, shared):
     path = shared / "data" / "battery" / f"{name}.csv"
     with pytest.raises(NoResponses):
         pf.read(path, "animals")
-    assert find_keys(read_table(path)) == keys
+    assert find_keys(read_table(path), "", ReadOptions()) == keys

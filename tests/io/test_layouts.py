@@ -13,7 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyfluency import InputError, read
-from pyfluency.io import as_numbers, read_table, task_name
+from pyfluency.io.cells import as_numbers
+from pyfluency.io.names import task_name
+from pyfluency.io.reader import read_table
 
 TWO = {"007": ["cat", "polar bear", "dog"], "012": ["cow", "pig"]}
 ROWS = [(person, word) for person, words in TWO.items() for word in words]

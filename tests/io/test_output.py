@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import pyfluency as pf
-from pyfluency.io import read_table, whole_file, write_table
+from pyfluency.io.output import whole_file, write_table
+from pyfluency.io.reader import read_table
 
 TABLE = pa.table(
     {"id": ["007", "NA", "=cmd", "-4"], "n": [1, 2, None, 4], "x": [0.5, float("nan"), None, 2]}
@@ -81,7 +82,7 @@ def test_a_redirected_descriptor_is_written_to_and_not_replaced(tmp_path):
 WRITER = """
 import os, resource, signal, sys
 import pyarrow as pa
-from pyfluency.io import table_writer
+from pyfluency.io.output import table_writer
 if sys.argv[2] == "full":
     resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 with table_writer(sys.argv[1], metadata={"model": "new"}) as write:

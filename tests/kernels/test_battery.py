@@ -163,8 +163,7 @@ def test_every_array_must_have_its_length(make):
         (some_svm, {}, {"n_features": WIDTH - 1}),
         (some_svm, {}, {"columns": [0, 1, 2, -1]}),
         (some_svm, {}, {"scales": [1, 1, 1, 0]}),
-        (some_svm, {}, {"scorer": None}),
-        (some_pmkl, {"kinds": [3], "starts": [0], "stops": [1], "scales": [1], "shares": [1]}, {}),
+        (some_svm, {}, {"classifier": None}),
         (some_pmkl, {"kinds": [0], "starts": [0], "stops": [5], "scales": [1], "shares": [1]}, {}),
     ],
 )

@@ -10,6 +10,7 @@ from pyfluency_kernels.arrays import F32, F64, U8
 from pyfluency_kernels.container import check_frame, checksum, pack, root_index, unpack
 from pyfluency_kernels.jit import kernel
 from pyfluency_kernels.parts import (
+    HEADER_WORDS,
     Link,
     Links,
     carve,
@@ -85,7 +86,7 @@ def naive_checksum(data):
 
 @given(st.binary(min_size=192, max_size=192))
 def test_checksum_follows_the_specification(data):
-    assert checksum(np.frombuffer(data, np.uint8).copy()) % 2**64 == naive_checksum(data)
+    assert int(checksum(np.frombuffer(data, np.uint8).copy())) % 2**64 == naive_checksum(data)
 
 
 def test_every_changed_byte_and_every_truncation_is_noticed():
@@ -99,8 +100,37 @@ def test_every_changed_byte_and_every_truncation_is_noticed():
         assert check(model[:i]) in (status.NOT_A_MODEL, status.MODEL_TRUNCATED)
 
 
-@pytest.mark.parametrize("version, code", [(0, status.MODEL_TOO_OLD), (2, status.MODEL_TOO_NEW)])
+@pytest.mark.parametrize("version, code", [(0, status.MODEL_TOO_OLD), (3, status.MODEL_TOO_NEW)])
 def test_too_old_and_too_new_are_told_apart(version, code):
     model = sample_file()
     model.view(np.int64)[1] = version
     assert compiled(check_frame)(model) == code
+
+
+@part("grow")
+class Grown(NamedTuple):
+    count: int
+    limit: float = 2.5
+    names: Link = None
+    values: F32 = ()
+
+
+@kernel
+def grown_fields(model):
+    grown = open_part(model, root_index(model), Grown)
+    return grown.count, grown.limit, grown.names, len(grown.values)
+
+
+@pytest.mark.parametrize(
+    "grown, n_stored, expected",
+    [
+        (Grown(7), 1, (7, 2.5, -1, 0)),
+        (Grown(7, 1.0), 2, (7, 1.0, -1, 0)),
+        (Grown(7, names=make_strings("ab")), 3, (7, 2.5, 0, 0)),
+        (Grown(7, values=[1, 2]), 4, (7, 2.5, -1, 2)),
+    ],
+)
+def test_unused_last_fields_are_left_out_and_read_as_their_defaults(grown, n_stored, expected):
+    model = pack(grown)
+    assert model.view(np.int64)[HEADER_WORDS + 2 * root_index(model)] >> 32 == n_stored
+    assert grown_fields(model) == compiled(grown_fields)(model) == expected

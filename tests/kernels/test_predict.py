@@ -211,7 +211,6 @@ def is_valid(part):
         (PREDICTOR, "reject", 1.0),
         (PREDICTOR, "softness", -0.1),
         *((FEATURES, field, [1]) for field in FEATURES._fields[1:]),
-        (FEATURES, "spans", [3] * 6),
         (FEATURES, "scales", [0] * 6),
         (FEATURES, "lows", [NAN] * 6),
         (MEMBERS[0], "columns", [0, 1]),

@@ -7,7 +7,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from pyfluency import InputError
-from pyfluency.learn.cohort import WAIT, load_cohort
+from pyfluency.cohort.cohort import WAIT
+from tests.studies import load_cohort
 
 NAN = np.nan
 SPANISH = ["perro", "gato", "caballo", "vaca", "pajaro", "oveja", "cerdo", "raton"]
@@ -39,7 +40,7 @@ def test_other_diagnoses_are_history_only_and_counted(caplog):
     cohort = load_cohort(table, outcome="DX", positive="AD", negative="NC")
     assert cohort.visits.tolist() == ["9", "10", "11", "9", "10"]
     assert_array_equal(cohort.outcome, [0, NAN, 1, 0, 0])
-    assert "MCI (1)" in caplog.text and "Covariates" in caplog.text
+    assert "MCI (1)" in cohort.notices[0].words and "Covariates" in caplog.text
     assert cohort.covariate_names == ("age",)
 
 
@@ -104,7 +105,14 @@ def test_a_table_with_no_ids_is_a_person_per_row_and_identifiers_are_no_covariat
 
 def test_covariates_are_encoded_by_a_models_levels():
     table = visits(a="x x x").assign(sex=["m", None, "F "])
-    stored = {"covariates": ["sex", "age"], "levels": [("F", "M"), None]}
+    stored = {
+        "like": load_cohort(
+            visits(a="0 1", b="1", c="0").assign(sex=list("FMFM")),
+            outcome="dx",
+            positive=1,
+            covariates="sex,age",
+        )
+    }
     assert_array_equal(load_cohort(table, **stored).covariates, [[0, 70], [NAN, 71], [1, 72]])
     for wrong, message in (
         (table.drop(columns="age"), 'no column "age"'),
@@ -123,23 +131,23 @@ def test_tasks_line_up_by_visit_and_survive_take_and_pickle():
         ("a", 1, "fruits", "NC", ["lemon"]),
     )
     cohort = pickle.loads(pickle.dumps(load_cohort(data, outcome="group", positive="AD")))
-    count = list(cohort.scorer.score_names("animals")).index("n_correct")
+    count = list(cohort.model.score_names("animals")).index("n_correct")
     assert_array_equal(cohort.scores["animals"][:, count], [NAN, 1, 2])
     assert cohort.present("fruits").tolist() == [True, True, False]
     words = cohort.take([0, 2]).words["animals"]
     assert words.starts.tolist() == [0, 0, 2] and words.lengths.tolist() == [0, 3]
-    assert [cohort.scorer.entries("animals")[e] for e in words.entries] == ["cat", "dog"]
+    assert [cohort.model.entries("animals")[e] for e in words.entries] == ["cat", "dog"]
 
 
-def test_unreadable_lists_are_left_out_of_training_but_kept_for_prediction(caplog):
+def test_unreadable_lists_are_left_out_of_training():
     data = lists(
         ("a", 1, "animals", "NC", ["cat"]),
         ("b", 1, "animals", "AD", ["dog"]),
         ("c", 1, "animals", "NC", SPANISH),
     )
-    assert load_cohort(data, outcome="group", positive="AD").participants.tolist() == ["a", "b"]
-    assert "Left out 1 list that" in caplog.text
-    assert len(load_cohort(data)) == 3
+    cohort = load_cohort(data, outcome="group", positive="AD")
+    assert cohort.participants.tolist() == ["a", "b"]
+    assert "Left out 1 list that" in cohort.notices[0].words
 
 
 def test_outcomes_come_from_a_separate_table_that_runs_past_the_lists(tmp_path):

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
+from pyfluency.api.simulate import simulate_cohort
 from pyfluency.cli import main
-from pyfluency.simulate import simulate_cohort
 
 STUDY = [
     "--outcome",

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import pyfluency as pf
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 
 
 @pytest.fixture(scope="module")

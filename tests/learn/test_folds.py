@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pyfluency import InputError
-from pyfluency.learn.folds import assign_folds, inner_split, people_per_class, split
+from pyfluency.stats.folds import assign_folds, inner_split, people_per_class, split
 
 rows = st.lists(st.tuples(st.integers(0, 30), st.sampled_from([0, 1, np.nan])), min_size=20)
 

@@ -4,9 +4,9 @@ from pytest import approx
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from pyfluency.learn.calibration import choose_threshold, platt, task_gains
-from pyfluency.learn.folds import split
-from pyfluency.learn.logistic import clearly_better, fit_path, row_weights
+from pyfluency.stats.calibration import choose_threshold, platt, task_gains
+from pyfluency.stats.folds import split
+from pyfluency.stats.logistic import clearly_better, fit_path, row_weights
 
 
 def sample(n=300):

@@ -10,10 +10,9 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import pyfluency as pf
-from pyfluency.learn.cohort import load_cohort
-from pyfluency.learn.folds import split
-from pyfluency.learn.methods import fit
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
+from pyfluency.stats.folds import split
+from tests.studies import fit, load_cohort
 
 OUTCOME = {"outcome": "group", "positive": "impaired"}
 FIVE_TASKS = ["animals", "clothing", "fruits_and_vegetables", "supermarket", "vegetables"]
@@ -69,10 +68,8 @@ def test_auto_learns_which_words_cases_say_and_the_saved_model_agrees():
     train, test = halves(whole)
     fitted = fit(train, "auto")
     assert "words" in fitted.details["added"]["animals"] and auc(fitted, test) > 0.9
-    saved = fitted.scorer()
+    saved = pf.Scorer.from_parts(fitted.root())
     assert saved.predict(data)["risk"].to_numpy() == approx(fitted.predict(whole).risk)
-    again = pf.train(data, **OUTCOME, scorer=saved)
-    assert again.score_names("animals") == saved.score_names("animals")
 
 
 def test_auto_adds_trees_only_where_a_line_will_not_do():
@@ -118,7 +115,7 @@ def test_history_reads_no_later_visit_and_does_not_count_visits(cohort):
 
 def test_the_baseline_design_sets_the_first_visit_beside_the_follow_up(cohort):
     second = replace(cohort, outcome=np.where(cohort.earlier_visits == 1, cohort.outcome, np.nan))
-    fitted = fit(second, "clark", baseline=True, n_trees=20, n_components=2)
+    fitted = fit(second, "clark", baseline=True, n_trees=20, method_options={"n_components": 2})
     assert {"n_correct", "n_correct_baseline", "ica_02_baseline"} <= set(
         fitted.details["importance"]
     )
@@ -130,7 +127,7 @@ def test_the_visit_baseline_knows_the_number_and_cannot_be_saved(cohort):
     fitted = fit(late, "visit")
     assert auc(fitted, late) == 1
     with pytest.raises(pf.InputError, match="only a baseline"):
-        fitted.scorer()
+        pf.Scorer.from_parts(fitted.root())
 
 
 def test_contributions_add_up_to_the_log_odds_of_a_linear_model(cohort):

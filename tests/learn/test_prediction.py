@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import pyfluency as pf
-from pyfluency.learn import prediction
-from pyfluency.learn.cohort import load_cohort
-from pyfluency.learn.design import as_visits
+from pyfluency.predict import running
+from pyfluency.predict.features import as_tables
 from pyfluency_kernels.strings import read_strings
+from tests.studies import scored_by
 
 STUDY = {"outcome": "group", "positive": "impaired", "covariates": "education,sex"}
 
@@ -24,16 +24,16 @@ def model(data):
 
 
 def test_blocks_threads_and_batched_forests_change_nothing(model, data, monkeypatch):
-    monkeypatch.setattr(prediction, "ROWS_PER_BLOCK", 7)
+    monkeypatch.setattr(running, "ROWS_PER_BLOCK", 7)
     table = model.predict(data, contributors=2, threads=2)
 
     def nothing_known(model, predictor, forests, visits, explain):
         return np.full((len(visits.firsts), len(predictor.members)), np.nan)
 
     monkeypatch.undo()
-    monkeypatch.setattr(prediction, "_forest_votes", nothing_known)
-    cohort, predictor = load_cohort(data, **STUDY, scorer=model), model.parts.predictor
-    plain = prediction.run(predictor, cohort, as_visits(cohort, list(cohort.scores.values())))
+    monkeypatch.setattr(running, "_forest_votes", nothing_known)
+    cohort, predictor = scored_by(model, data), model.parts.predictor
+    plain = running.run(predictor, cohort, as_tables(cohort, list(cohort.scores.values())))
     table = cohort.table[["participant", "visit"]].merge(table, validate="1:1")
     np.testing.assert_array_equal(table["risk"], plain.risk)
     names = read_strings(predictor.features.names)

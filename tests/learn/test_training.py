@@ -8,13 +8,12 @@ import pytest
 from pytest import approx
 
 import pyfluency as pf
-from pyfluency.learn.cohort import load_cohort
-from pyfluency.learn.methods import fit
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 from pyfluency_kernels.container import root_index
-from pyfluency_kernels.model import Model
+from pyfluency_kernels.model import Root
 from pyfluency_kernels.parts import open_part
 from pyfluency_kernels.predict.visit import predict_scratch_bytes, predict_visit
+from tests.studies import fit, load_cohort, scored_by
 
 STUDY = {"outcome": "group", "positive": "impaired", "covariates": "education,sex"}
 SMALL = {"raw": {"n_trees": 20}, "clark": {"n_trees": 20, "n_components": 4}}
@@ -41,22 +40,24 @@ def visit(participant="new", education=12, sex="F", **lists):
 @pytest.mark.parametrize("method", ["count", "linear", "auto", "raw", "clark", "knn"])
 def test_a_saved_model_is_reproducible_and_predicts_as_the_fit_did(method, data, tmp_path):
     cohort, options = load_cohort(data, **STUDY), SMALL.get(method, {})
-    fitted = fit(cohort, method, history=True, **options)
+    fitted = fit(cohort, method, history=True, method_options=options)
     pf.train(data, **STUDY, method=method, history=True, method_options=options).save(
         tmp_path / "m"
     )
-    assert (tmp_path / "m").read_bytes() == bytes(fitted.scorer().model)
+    assert (tmp_path / "m").read_bytes() == bytes(pf.Scorer.from_parts(fitted.root()).file)
     table, expected = pf.load(tmp_path / "m").predict(data), fitted.predict(cohort)
     risks = table[["risk", "risk_animals", "risk_clothing"]].to_numpy()
     np.testing.assert_allclose(risks, np.column_stack([expected.risk, expected.task_risks]), 1e-9)
-    assert (table["decision"] == "positive").tolist() == list(expected.risk >= fitted.threshold)
+    assert (table["decision"] == "positive").tolist() == list(
+        expected.risk >= fitted.predictor.threshold
+    )
 
 
 def test_one_visit_at_a_time_gives_the_batch_kernels_answer(data):
     animals = data[data["task"] == "animals"]
     scorer = pf.train(animals, **STUDY, method="clark", method_options=SMALL["clark"])
-    cohort, model = load_cohort(animals, **STUDY, scorer=scorer), scorer.model
-    index, out = open_part(model, root_index(model), Model).predictor, np.empty(3)
+    cohort, model = scored_by(scorer, animals), scorer.file
+    index, out = open_part(model, root_index(model), Root).predictor, np.empty(3)
     scratch = np.empty(predict_scratch_bytes(model, index), np.uint8)
     for row, risk in enumerate(scorer.predict(animals)["risk"][:5]):
         scores, covariates = cohort.scores["animals"][row], cohort.covariates[row]
@@ -76,7 +77,7 @@ def test_the_model_holds_its_card_and_nothing_of_the_people(data, tmp_path):
     private.loc[::7, "response"] = "smithington"
     private.to_csv(path, index=False)
     scorer = pf.train(path, **STUDY, method="clark", method_options=SMALL["clark"])
-    assert not any(text in bytes(scorer.model) for text in (b"patient-", b"ward_", b"smithington"))
+    assert not any(text in bytes(scorer.file) for text in (b"patient-", b"ward_", b"smithington"))
     card = json.loads(scorer.parts.card.tobytes())
     visits = data.groupby(["participant", "visit"])["group"].first()
     assert card["prevalence"] == approx((visits == "impaired").mean())

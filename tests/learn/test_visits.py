@@ -1,7 +1,7 @@
 import pytest
 
 from pyfluency import InputError
-from pyfluency.learn.visits import visit_ranks
+from pyfluency.cohort.visits import visit_ranks
 
 
 @pytest.mark.parametrize(

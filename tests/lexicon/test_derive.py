@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pyfluency.errors import InputError
+from pyfluency.core.errors import InputError
 from pyfluency.lexicon.derive.blend import SHARES, blend, shared_subcategories
 from pyfluency.lexicon.derive.glosses import GlossSpace
 from pyfluency.lexicon.derive.senses import Sense, find_senses, path_nodes

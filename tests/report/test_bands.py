@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pyfluency as pf
+from pyfluency.core.options import NormOptions
 from pyfluency.report.scores import report_data
 
 ANIMALS = "dog cat lion tiger zebra horse cow duck eagle whale seal bear unicorn table xqzt um"
@@ -18,7 +19,8 @@ def lists_of(words):
 
 
 def records(scorer, lists):
-    data = report_data(scorer, pf.read([["um", *words] for words in lists], scorer.tasks[0]))
+    read = pf.read([["um", *words] for words in lists], scorer.tasks[0])
+    data, _ = report_data(scorer, read, None, NormOptions(), [])
     return [person["visits"][0]["lists"][0] for person in data["people"]]
 
 

@@ -9,7 +9,7 @@ import pytest
 import pyfluency as pf
 from pyfluency.archive import score_files
 from pyfluency.cli import make_app
-from pyfluency.errors import InputError
+from pyfluency.core.errors import InputError
 from pyfluency.report import scores
 
 LISTS = "id,visit,name,word\n007,10,Ada Lovelace,cat\n007,2,Ada Lovelace,cow\n012,1,Alan,dog\n"

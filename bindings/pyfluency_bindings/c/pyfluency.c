@@ -67,6 +67,16 @@ const char *pf_status_message(pf_status status) {
     return message ? message : "unknown status";
 }
 
+const char *pf_label(const char *name) {
+    for (size_t i = 0; name && i < LENGTH(LABELS); i += 2)
+        if (!strcmp(LABELS[i], name)) return LABELS[i + 1];
+    return NULL;
+}
+
+const char *pf_decision_name(int32_t decision) {
+    return (size_t)decision < LENGTH(DECISIONS) ? DECISIONS[decision] : NULL;
+}
+
 /* Takes `owned`, whatever the result. */
 static pf_status open_model(const void *bytes, size_t size, void *owned, pf_model **model) {
     pf_status status = (pf_status)validate_model(bytes, (int64_t)size);

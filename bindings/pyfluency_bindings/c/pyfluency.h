@@ -62,6 +62,9 @@ PF_API int32_t pf_format_version(void);
 /* A sentence for any status. Never NULL. */
 PF_API const char *pf_status_message(pf_status status);
 
+/* What a clinician reads for a measure, such as "Correct words" for "n_correct". Else NULL. */
+PF_API const char *pf_label(const char *name);
+
 /* ---- Models ---------------------------------------------------------------------------------- */
 
 /* Each validates the model and sets *model, to NULL on failure. pf_model_open copies `bytes`.
@@ -144,6 +147,7 @@ typedef enum pf_word_field {
     PF_WORD_DROP_SWITCH = 5,  /* the same by the similarity-drop rule, */
     PF_WORD_DELTA_SWITCH = 6, /* by the delta-similarity rule, */
     PF_WORD_SLOPE_SWITCH = 7, /* and by the slope-difference rule, which needs onsets */
+    PF_WORD_CLUSTER_START = 8, /* the word that starts its cluster; Troyer's clusters overlap */
     /* Text, NULL where there is none */
     PF_WORD_ENTRY = 100,     /* the lexicon's word for it */
     PF_WORD_STATUS = 101,    /* "correct", "repetition", "intrusion" or "unrecognized" */
@@ -190,6 +194,7 @@ PF_API pf_status pf_person_set_level(pf_person *person, const char *covariate, c
  * those each feature's contribution in log-odds. */
 enum { PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2 };
 enum { PF_NEGATIVE = 0, PF_POSITIVE = 1, PF_UNCERTAIN = 2 };
+PF_API const char *pf_decision_name(int32_t decision);
 
 /* Predicts for the latest visit. `capacity` must be at least 2 + tasks; contributions, which take
  * longer, are written only if it is at least 2 + tasks + features. Where the visit gets no risk

@@ -11,6 +11,8 @@ export class FluencyError extends Error {
 
 export interface Library {
   readonly version: string;
+  /** What a clinician reads for a measure. */
+  label(name: string): string | null;
   /** Validates and copies the contents of a .pfm file. */
   open(file: ArrayBuffer | Uint8Array): Model;
 }
@@ -59,6 +61,8 @@ export interface Word {
   dropSwitch: number;
   deltaSwitch: number;
   slopeSwitch: number;
+  /** The index of the word that starts its cluster. Troyer's clusters overlap. */
+  clusterStart: number;
 }
 
 export interface Person {

@@ -4,12 +4,11 @@ const PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3, PF_LEVELS 
 const PF_RESPONSES = 0, PF_TRANSCRIPT = 1;
 const PF_BAD_ARGUMENT = 3, PF_OUT_OF_MEMORY = 4, PF_UNKNOWN_TASK = 20, PF_NO_PREDICTOR = 30;
 const PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3, PF_WORD_SWITCH = 4;
-const PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6, PF_WORD_SLOPE_SWITCH = 7;
+const PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6, PF_WORD_SLOPE_SWITCH = 7, PF_WORD_CLUSTER_START = 8;
 const PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101, PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103;
 const PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2;
 const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5 };
 const SEXES = { male: 0, female: 1, unknown: 2 };
-const DECISIONS = ["negative", "positive", "uncertain"];
 
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -32,7 +31,8 @@ export async function load(wasm) {
   const { exports: c } = await WebAssembly.instantiate(module);
   c._initialize();
   const heap = new Heap(c);
-  return { version: heap.string(c.pf_version()), open: (file) => new Model(heap, file) };
+  const label = (name) => heap.scope(() => heap.string(c.pf_label(heap.putString(name))));
+  return { version: heap.string(c.pf_version()), label, open: (file) => new Model(heap, file) };
 }
 
 export function pack(lists) {
@@ -214,6 +214,7 @@ class Model {
           dropSwitch: number(PF_WORD_DROP_SWITCH),
           deltaSwitch: number(PF_WORD_DELTA_SWITCH),
           slopeSwitch: number(PF_WORD_SLOPE_SWITCH),
+          clusterStart: number(PF_WORD_CLUSTER_START),
         };
       });
     });
@@ -262,7 +263,7 @@ class Model {
       const result = heap.view(Float64Array, out, first);
       return {
         risk: result[PF_RISK],
-        decision: DECISIONS[result[PF_DECISION]],
+        decision: heap.string(c.pf_decision_name(result[PF_DECISION])),
         taskRisks: this.#named(this.tasks, out + 8 * PF_TASK_RISKS),
         contributions: this.#named(features, out + 8 * first),
       };

@@ -25,7 +25,7 @@ def troyer_clusters(words: Words, n: int, scores: F64) -> None:
             end += 1
         if end > reach:
             for i in range(reach, end):
-                words.switch[i] = CONTINUES
+                words.switch[i], words.cluster_start[i] = CONTINUES, start
             words.switch[reach] = SWITCHES if clusters else UNDECIDED
             clusters, total, reach = clusters + 1, total + end - start - 1, end
     if clusters:
@@ -36,7 +36,7 @@ def troyer_clusters(words: Words, n: int, scores: F64) -> None:
 def snafu_clusters(words: Words, n: int, static: bool, scores: F64) -> None:
     """A partition of the known words. Each must share a subcategory with the word before it
     (fluid) or with its whole cluster (static)."""
-    clusters = known = 0
+    clusters = known = start = 0
     active = np.uint64(0)
     for i in range(n):
         words.switch[i] = UNDECIDED
@@ -45,6 +45,7 @@ def snafu_clusters(words: Words, n: int, static: bool, scores: F64) -> None:
             joins = active & mask != 0
             if clusters:
                 words.switch[i] = CONTINUES if joins else SWITCHES
+            words.cluster_start[i] = start = start if joins else i
             active = active & mask if static and joins else mask
             clusters, known = clusters + (not joins), known + 1
     if clusters:

@@ -23,7 +23,7 @@ class Sounds(NamedTuple):
 
 
 @kernel
-def valid_sounds(sounds: Sounds) -> bool:
+def valid_sounds(model: U8, sounds: Sounds) -> bool:
     for phoneme in sounds.phonemes:
         if phoneme >= N_PHONEMES:
             return False

@@ -3,7 +3,7 @@
 from ..arrays import F64, I64, U8
 from ..jit import entry
 from ..parts import Link, carve, open_part
-from .features import Visits, feature_value, standardize
+from .features import History, feature_value, standardize
 from .parts import Features, Predictor
 from .visit import Scratch, assess, scratch_length
 
@@ -16,7 +16,7 @@ def derive_features(
     predictor = open_part(model, index, Predictor)
     features = open_part(model, predictor.features, Features)
     for row in range(len(firsts)):
-        visits = Visits(scores, covariates, firsts[row], row)
+        visits = History(scores, covariates, firsts[row], row)
         for i in range(len(features.inputs)):
             value = feature_value(predictor, features, i, visits)
             out[row, i] = standardize(features, i, value)
@@ -44,6 +44,6 @@ def predict_visits(
     for row in range(len(firsts)):
         for i in range(len(predictor.members)):
             carved.member_outputs[i] = known[row, i]
-        visits = Visits(scores, covariates, firsts[row], row)
+        visits = History(scores, covariates, firsts[row], row)
         falls = known[row][len(predictor.members) :]
         statuses[row] = assess(model, predictor, visits, carved, falls, out[row])

@@ -13,7 +13,7 @@ from .svm import SupportVectors, svm_inputs, svm_score, svm_work
 
 @part("BATT")
 class Battery(NamedTuple):
-    """The features that a scorer takes as inputs, their preparation, and its calibration."""
+    """The features that a classifier takes as inputs, their preparation, and its calibration."""
 
     n_features: int
     columns: I32
@@ -22,7 +22,7 @@ class Battery(NamedTuple):
     means: F64
     scales: F64
     precision: F64  # [input x input], or empty where a missing input takes its mean
-    scorer: Link
+    classifier: Link
     slope: float
     intercept: float
 
@@ -65,18 +65,18 @@ def impute(precision: F64, z: F64, work: F64) -> None:
 def battery_work(model: U8, index: int) -> int:
     """The doubles of work that `battery_log_odds` needs."""
     battery = open_part(model, index, Battery)
-    if is_part(model, battery.scorer, Neighbours):
-        size = neighbours_work(open_part(model, battery.scorer, Neighbours))
-    elif is_part(model, battery.scorer, SupportVectors):
-        size = svm_work(open_part(model, battery.scorer, SupportVectors))
+    if is_part(model, battery.classifier, Neighbours):
+        size = neighbours_work(open_part(model, battery.classifier, Neighbours))
+    elif is_part(model, battery.classifier, SupportVectors):
+        size = svm_work(open_part(model, battery.classifier, SupportVectors))
     else:
-        size = pmkl_work(open_part(model, battery.scorer, MultipleKernels))
+        size = pmkl_work(open_part(model, battery.classifier, MultipleKernels))
     return 3 * len(battery.columns) + len(battery.precision) + size
 
 
 @kernel
 def battery_log_odds(model: U8, index: int, x: F64, work: F64) -> float:
-    """slope * score + intercept, where the scorer reads standardized, imputed inputs.
+    """slope * score + intercept, where the classifier reads standardized, imputed inputs.
 
     A value beyond the training range counts as the end of that range: far from every training row
     a radial kernel falls to zero, and the most extreme patient would look average.
@@ -92,12 +92,12 @@ def battery_log_odds(model: U8, index: int, x: F64, work: F64) -> float:
             value = battery.highs[i]
         z[i] = (value - battery.means[i]) / battery.scales[i]
     impute(battery.precision, z, rest)
-    if is_part(model, battery.scorer, Neighbours):
-        score = neighbours_score(open_part(model, battery.scorer, Neighbours), z, rest)
-    elif is_part(model, battery.scorer, SupportVectors):
-        score = svm_score(open_part(model, battery.scorer, SupportVectors), z, rest)
+    if is_part(model, battery.classifier, Neighbours):
+        score = neighbours_score(open_part(model, battery.classifier, Neighbours), z, rest)
+    elif is_part(model, battery.classifier, SupportVectors):
+        score = svm_score(open_part(model, battery.classifier, SupportVectors), z, rest)
     else:
-        score = pmkl_score(open_part(model, battery.scorer, MultipleKernels), z, rest)
+        score = pmkl_score(open_part(model, battery.classifier, MultipleKernels), z, rest)
     return battery.slope * score + battery.intercept
 
 
@@ -110,8 +110,8 @@ def battery_rows(model: U8, index: int, rows: F64, work: F64, out: F64) -> None:
 
 
 @kernel
-def scorer_inputs(model: U8, index: int) -> int:
-    """The number of inputs of the scorer at `index`, or -1 if no valid scorer is there."""
+def classifier_inputs(model: U8, index: int) -> int:
+    """The number of inputs of the classifier at `index`, or -1 if no valid classifier is there."""
     if is_part(model, index, Neighbours):
         return neighbours_inputs(open_part(model, index, Neighbours))
     if is_part(model, index, SupportVectors):
@@ -124,16 +124,11 @@ def scorer_inputs(model: U8, index: int) -> int:
 @kernel
 def valid_battery(model: U8, battery: Battery) -> bool:
     n = len(battery.columns)
-    if not 0 < n < 1 << 20 or scorer_inputs(model, battery.scorer) != n:
+    if not 0 < n < 1 << 20 or classifier_inputs(model, battery.classifier) != n:
         return False
-    if (
-        not len(battery.lows)
-        == len(battery.highs)
-        == len(battery.means)
-        == len(battery.scales)
-        == n
-    ):
-        return False
+    for values in (battery.lows, battery.highs, battery.means, battery.scales):
+        if len(values) != n:
+            return False
     if len(battery.precision) != 0 and len(battery.precision) != n * n:
         return False
     for i in range(n):

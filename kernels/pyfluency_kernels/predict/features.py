@@ -8,7 +8,7 @@ from ..jit import kernel
 from .parts import CURRENT, FIRST, Features, Predictor
 
 
-class Visits(NamedTuple):
+class History(NamedTuple):
     """One person's rows of two flat tables: `first` up to `current`, in order of time."""
 
     scores: F64
@@ -18,20 +18,20 @@ class Visits(NamedTuple):
 
 
 @kernel
-def has_list(predictor: Predictor, visits: Visits, row: int, task: int) -> bool:
+def has_list(predictor: Predictor, visits: History, row: int, task: int) -> bool:
     start = (row * predictor.n_tasks + task) * predictor.n_scores
     return not math.isnan(visits.scores[start + predictor.responses_score])
 
 
 @kernel
-def has_readable_list(predictor: Predictor, visits: Visits, row: int, task: int) -> bool:
+def has_readable_list(predictor: Predictor, visits: History, row: int, task: int) -> bool:
     start = (row * predictor.n_tasks + task) * predictor.n_scores
     unreadable = visits.scores[start + predictor.unreadable_score] > 0
     return has_list(predictor, visits, row, task) and not unreadable
 
 
 @kernel
-def read_input(predictor: Predictor, visits: Visits, row: int, index: int) -> float:
+def read_input(predictor: Predictor, visits: History, row: int, index: int) -> float:
     """A score or covariate of one visit. An unreadable list's scores are not evidence: NaN."""
     width = predictor.n_tasks * predictor.n_scores
     if index >= width:
@@ -43,7 +43,7 @@ def read_input(predictor: Predictor, visits: Visits, row: int, index: int) -> fl
 
 @kernel
 def visit_value(
-    predictor: Predictor, features: Features, feature: int, visits: Visits, row: int
+    predictor: Predictor, features: Features, feature: int, visits: History, row: int
 ) -> float:
     value = read_input(predictor, visits, row, int(features.inputs[feature]))
     if not math.isfinite(value):
@@ -54,7 +54,7 @@ def visit_value(
 
 
 @kernel
-def feature_value(predictor: Predictor, features: Features, feature: int, visits: Visits) -> float:
+def feature_value(predictor: Predictor, features: Features, feature: int, visits: History) -> float:
     """A feature in its own units, NaN where undefined. No later visit is ever read.
 
     Change is from the mean of the visits so far, this one included: it is 0 at a first visit,

@@ -96,6 +96,6 @@ def pmkl_inputs(pmkl: MultipleKernels) -> int:
         return -1
     n_inputs = len(pmkl.basis) // size
     for s in range(n):
-        if pmkl.kinds[s] > GAUSSIAN or not 0 <= pmkl.starts[s] < pmkl.stops[s] <= n_inputs:
+        if not 0 <= pmkl.starts[s] < pmkl.stops[s] <= n_inputs:
             return -1
     return n_inputs

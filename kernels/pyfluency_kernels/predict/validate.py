@@ -7,7 +7,7 @@ from ..jit import kernel
 from ..parts import is_part, open_part
 from ..strings import count_strings
 from .learners import learner_width
-from .parts import FIRST, Features, Linear, Member, Predictor
+from .parts import Features, Linear, Member, Predictor
 
 MAX_SCORES = 1 << 20
 
@@ -36,16 +36,13 @@ def valid_features(model: U8, features: Features) -> bool:
     n = len(features.inputs)
     if count_strings(model, features.names) != n or len(features.levels) != n:
         return False
-    if len(features.roots) != n:
-        return False
-    if len(features.spans) != n or len(features.lows) != n or len(features.highs) != n:
+    sizes = len(features.roots), len(features.spans), len(features.lows), len(features.highs)
+    if sizes != (n, n, n, n):
         return False
     for values in (features.centers, features.scales, features.fills):
         if not all_finite(values, n):
             return False
     for i in range(n):
-        if features.spans[i] > FIRST:
-            return False
         if not (features.lows[i] <= features.highs[i] and features.scales[i] > 0):
             return False
     return True
@@ -80,14 +77,12 @@ def valid_predictor(model: U8, predictor: Predictor) -> bool:
     if not valid_inputs(model, predictor):
         return False
     n_tasks, n_outputs = predictor.n_tasks, max(predictor.n_tasks, 1)
-    if not all_finite(predictor.task_intercepts, n_tasks):
-        return False
-    if not all_finite(predictor.task_slopes, n_tasks):
-        return False
-    if not (
-        all_finite(predictor.intercepts, n_outputs) and all_finite(predictor.slopes, n_outputs)
-    ):
-        return False
+    for values in (predictor.task_intercepts, predictor.task_slopes):
+        if not all_finite(values, n_tasks):
+            return False
+    for values in (predictor.intercepts, predictor.slopes):
+        if not all_finite(values, n_outputs):
+            return False
     n_features = len(open_part(model, predictor.features, Features).inputs)
     previous = -1
     for link in predictor.members:
@@ -100,6 +95,6 @@ def valid_predictor(model: U8, predictor: Predictor) -> bool:
         for column in member.columns:
             if not 0 <= column < n_features:
                 return False
-    if not 0 <= predictor.softness <= 1:
-        return False
-    return 0 <= predictor.threshold <= 1 and 0 <= predictor.reject < 1
+    return (
+        0 <= predictor.softness <= 1 and 0 <= predictor.threshold <= 1 and 0 <= predictor.reject < 1
+    )

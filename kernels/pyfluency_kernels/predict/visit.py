@@ -8,12 +8,13 @@ from ..arrays import F64, U8
 from ..jit import kernel
 from ..parts import Link, carve, is_part, open_part, scratch_bytes
 from ..strings import count_strings
-from .features import Visits, feature_value, has_list, has_readable_list, standardize
+from .features import History, feature_value, has_list, has_readable_list, standardize
 from .learners import learner_imputes, learner_output, learner_work
 from .parts import Features, Linear, Member, Predictor
 
 # `out` holds these two, then each task's risk, then each feature's contribution.
 RISK, DECISION, TASK_RISKS = range(3)
+DECISIONS = ("negative", "positive", "uncertain")
 NEGATIVE, POSITIVE, UNCERTAIN = range(3)
 
 
@@ -69,13 +70,13 @@ def decide(risk: float, threshold: float, reject: float) -> int:
 
 
 @kernel
-def judges(predictor: Predictor, visits: Visits, task: int) -> bool:
+def judges(predictor: Predictor, visits: History, task: int) -> bool:
     """Whether this task's members have a say. A model without tasks has one set of members."""
     return predictor.n_tasks == 0 or has_readable_list(predictor, visits, visits.current, task)
 
 
 @kernel
-def check_visit(model: U8, predictor: Predictor, visits: Visits) -> int:
+def check_visit(model: U8, predictor: Predictor, visits: History) -> int:
     """Why the current visit gets no risk, or OK."""
     n_lists = n_readable = n_known = 0
     for task in range(predictor.n_tasks):
@@ -133,7 +134,7 @@ def add_contributions(
 
 @kernel
 def assess(
-    model: U8, predictor: Predictor, visits: Visits, scratch: Scratch, falls: F64, out: F64
+    model: U8, predictor: Predictor, visits: History, scratch: Scratch, falls: F64, out: F64
 ) -> int:
     """Fill `out`. What is not NaN in `scratch.member_outputs` or `falls` is not worked out again.
 
@@ -227,5 +228,5 @@ def predict_visit(
     for i in range(len(predictor.members)):
         carved.member_outputs[i] = math.nan
     first = n_visits - n_visits  # an int64, where a literal 0 would compile `assess` again
-    visits = Visits(scores, covariates, first, n_visits - 1)
+    visits = History(scores, covariates, first, n_visits - 1)
     return assess(model, predictor, visits, carved, out[:0], out)

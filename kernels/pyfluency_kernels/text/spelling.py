@@ -30,7 +30,7 @@ def bucket_of(length: int, a: int, b: int) -> int:
 
 
 @kernel
-def valid_spellings(spellings: Spellings) -> bool:
+def valid_spellings(model: U8, spellings: Spellings) -> bool:
     n, n_indexed = len(spellings.meanings), len(spellings.buckets)
     for spelling in spellings.buckets:
         if spelling >= n:

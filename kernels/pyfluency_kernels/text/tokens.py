@@ -37,7 +37,7 @@ class Tokens(NamedTuple):
 
 
 @kernel
-def valid_folding(folding: Folding) -> bool:
+def valid_folding(model: U8, folding: Folding) -> bool:
     n = len(folding.points)
     return len(folding.ascii) == 128 and valid_starts(
         folding.starts, n, len(folding.text), LONGEST_FOLD

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
-from scipy.stats import rankdata
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.utils import check_random_state
@@ -16,23 +15,23 @@ from pyfluency_kernels.arrays import F64, I64
 from pyfluency_kernels.container import pack, root_index
 from pyfluency_kernels.predict.battery import Battery, battery_rows, battery_work
 
-from ...errors import InputError
-from ..folds import inner_split
-from ..logistic import blend
+from ...core.errors import InputError
+from ...stats.calibration import platt
+from ...stats.folds import inner_split
+from ...stats.logistic import Folds
 
-Folds = list[tuple[I64, I64]]
 MATRIX = {"dtype": np.float64, "order": "C", "ensure_all_finite": "allow-nan"}
 
 
-class Sample(NamedTuple):
+class Examples(NamedTuple):
     """Training rows: features with NaN where missing, class numbers and person numbers."""
 
     X: F64
     y: I64
     person: I64
 
-    def take(self, rows: I64) -> "Sample":
-        return Sample(self.X[rows], self.y[rows], self.person[rows])
+    def take(self, rows: I64) -> "Examples":
+        return Examples(self.X[rows], self.y[rows], self.person[rows])
 
 
 class Scaling(NamedTuple):
@@ -63,9 +62,9 @@ class Scaling(NamedTuple):
         Z = (np.clip(X[:, self.columns], self.lows, self.highs) - self.means) / self.scales
         return np.where(np.isnan(Z), fill, Z)
 
-    def battery(self, scorer: Any, precision: NDArray | None = None) -> Battery:
-        """The uncalibrated part that feeds these columns to `scorer`."""
-        return Battery(*self, np.empty(0) if precision is None else precision, scorer, 1.0, 0.0)
+    def battery(self, classifier: Any, precision: NDArray | None = None) -> Battery:
+        """The uncalibrated part that feeds these columns to `classifier`."""
+        return Battery(*self, np.empty(0) if precision is None else precision, classifier, 1.0, 0.0)
 
 
 class Packed:
@@ -77,18 +76,12 @@ class Packed:
         self.n_work = battery_work(self.model, self.index)
 
     def run(self, X: F64) -> F64:
-        """Each row's log odds, which before calibration is the scorer's own output."""
+        """Each row's log odds, which before calibration is the classifier's own output."""
         # Read-only arrays, as joblib and pandas hand out, would compile the kernels again.
         model, rows = np.require(self.model, None, "W"), np.require(X, None, ["C", "W"])
         out = np.empty(len(X))
         battery_rows(model, self.index, rows.ravel(), np.empty(self.n_work), out)
         return out
-
-
-def rank_auc(y: I64, scores: F64) -> float:
-    """Mann and Whitney's AUC. scikit-learn's checks would cost more than the fits it compares."""
-    cases = y.sum()
-    return float((rankdata(scores) @ y - cases * (cases + 1) / 2) / (cases * (len(y) - cases)))
 
 
 def draw_rows(y: I64, most: Any, seed: int) -> I64:
@@ -103,20 +96,6 @@ def content_order(Z: NDArray) -> I64:
     return np.lexsort(Z.T)
 
 
-def platt(scores: F64, sample: Sample) -> tuple[float, float]:
-    """The slope and intercept that turn held-out scores into log odds.
-
-    The penalty on the slope counts people, not rows. A score that runs backwards on held-out rows
-    is noise: it keeps its order and next to no weight, which leaves the prevalence.
-    """
-    mean, sd = scores.mean(), max(scores.std(), 1e-6)
-    standard, n_people = ((scores - mean) / sd)[:, None], len(np.unique(sample.person))
-    intercept, (slope,) = blend(standard, sample.y.astype(np.float64), n_people, prior=0.25)
-    if slope < 1e-3:
-        slope, intercept = 1e-3 * min(sd, 1.0), logit(sample.y.mean())
-    return float(slope / sd), float(intercept - slope * mean / sd)
-
-
 class BatteryClassifier(ClassifierMixin, BaseEstimator):
     """A subclass's `_fit` tunes on inner folds and returns a part with its held-out scores."""
 
@@ -124,10 +103,10 @@ class BatteryClassifier(ClassifierMixin, BaseEstimator):
     prevalence: float | None
     random_state: Any
 
-    def _fit(self, sample: Sample, folds: Folds, seed: int) -> tuple[Battery, F64]:
+    def _fit(self, sample: Examples, folds: Folds, seed: int) -> tuple[Battery, F64]:
         raise NotImplementedError
 
-    def _fit_classes(self, sample: Sample, seed: int) -> None:
+    def _fit_classes(self, sample: Examples, seed: int) -> None:
         raise InputError(
             f"Only binary classification is supported. The outcome has {len(self.classes_)} "
             "values: keep two, or use PMKLClassifier."
@@ -141,7 +120,8 @@ class BatteryClassifier(ClassifierMixin, BaseEstimator):
             self._fit_classes(sample, seed)
             return self
         battery, scores = self._fit(sample, self._folds(sample, seed), seed)
-        slope, intercept = platt(scores, sample)
+        n_people = len(np.unique(sample.person))
+        intercept, slope = platt(scores, sample.y.astype(np.float64), n_people, prior=0.25)
         if self.prevalence is not None:
             intercept += float(logit(self.prevalence) - logit(sample.y.mean()))
         self.held_out_ = expit(slope * scores + intercept)
@@ -154,7 +134,7 @@ class BatteryClassifier(ClassifierMixin, BaseEstimator):
         """What the report shows of the fit. No training row may be in it."""
         raise NotImplementedError
 
-    def _sample(self, X: Any, y: Any, groups: Any) -> Sample:
+    def _sample(self, X: Any, y: Any, groups: Any) -> Examples:
         if self.prevalence is not None and not 0 < self.prevalence < 1:
             raise InputError(f"The prevalence must lie between 0 and 1, not {self.prevalence}.")
         if hasattr(X, "select_dtypes") and y is not None:
@@ -174,9 +154,9 @@ class BatteryClassifier(ClassifierMixin, BaseEstimator):
         if groups is not None and len(groups) != len(y):
             raise InputError(f"There are {len(groups)} groups for {len(y)} rows. Give one a row.")
         person = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        return Sample(X, y, person)
+        return Examples(X, y, person)
 
-    def _folds(self, sample: Sample, seed: int) -> Folds:
+    def _folds(self, sample: Examples, seed: int) -> Folds:
         if len(self.classes_) == 2:
             return inner_split(sample.person, sample.y, self.n_folds, seed)
         n_folds = min(self.n_folds, np.bincount(sample.y).max())

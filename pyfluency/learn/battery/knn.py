@@ -11,17 +11,10 @@ from pyfluency_kernels.arrays import F64, I64, U64
 from pyfluency_kernels.predict.battery import Battery
 from pyfluency_kernels.predict.neighbours import MAX_RESAMPLES, Neighbours
 
-from ...errors import InputError
-from .base import (
-    BatteryClassifier,
-    Folds,
-    Packed,
-    Sample,
-    Scaling,
-    content_order,
-    draw_rows,
-    rank_auc,
-)
+from ...core.errors import InputError
+from ...stats.logistic import Folds
+from ...stats.roc import auc
+from .base import BatteryClassifier, Examples, Packed, Scaling, content_order, draw_rows
 from .selection import kl_divergences
 
 MAP_STEPS = 24
@@ -70,7 +63,7 @@ class NeighboursClassifier(BatteryClassifier):
         self.n_folds = n_folds
         self.random_state = random_state
 
-    def _map(self, sample: Sample, count: int, seed: int) -> tuple[Battery, F64, F64]:
+    def _map(self, sample: Examples, count: int, seed: int) -> tuple[Battery, F64, F64]:
         """The part with k = 1, and its inputs' divergences and components' shares of variance."""
         scaling = Scaling.fit(sample.X)
         divergences = kl_divergences(sample.X[:, scaling.columns], sample.y)
@@ -89,7 +82,7 @@ class NeighboursClassifier(BatteryClassifier):
         knn = Neighbours(pca.n_components_, 1, self.n_resamples, pca.components_, *stored)
         return scaling.battery(knn), divergences[kept], pca.explained_variance_ratio_
 
-    def _fit(self, sample: Sample, folds: Folds, seed: int) -> tuple[Battery, F64]:
+    def _fit(self, sample: Examples, folds: Folds, seed: int) -> tuple[Battery, F64]:
         ks, shares = np.unique(self.n_neighbors), np.unique(self.share)
         if not 0 < self.n_resamples <= MAX_RESAMPLES:
             raise InputError(f"n_resamples must be 1 to {MAX_RESAMPLES}, not {self.n_resamples}.")
@@ -112,19 +105,18 @@ class NeighboursClassifier(BatteryClassifier):
 
         judged = draw_rows(sample.y, [SEARCH_ROWS] * 2, seed)
         sweeps = [held_out(count, ks, judged) for count in counts]
-        aucs = np.array([[rank_auc(sample.y[judged], row) for row in rows] for rows in sweeps])
+        aucs = np.array([[auc(sample.y[judged], row) for row in rows] for rows in sweeps])
         i, j = np.argwhere(aucs == aucs.max())[-1]
         self.k_, self.k_sweep_ = int(ks[j]), dict(zip(ks.tolist(), aucs[i].tolist()))
         battery, self.divergences_, self.explained_ = self._map(sample, counts[i], seed)
-        return _with_k(battery, self.k_), held_out(counts[i], [self.k_], np.arange(len(sample.y)))[
-            0
-        ]
+        (scores,) = held_out(counts[i], [self.k_], np.arange(len(sample.y)))
+        return _with_k(battery, self.k_), scores
 
     def _describe(self) -> dict[str, Any]:
-        knn = self.part_.scorer
+        knn = self.part_.classifier
         details = {
             "k": self.k_,
-            "k_sweep": {str(k): auc for k, auc in self.k_sweep_.items()},
+            "k_sweep": {str(k): area for k, area in self.k_sweep_.items()},
             "divergences": dict(zip(self._names(self.part_.columns), self.divergences_.tolist())),
             "stored_rows": len(knn.cases),
         }
@@ -132,7 +124,7 @@ class NeighboursClassifier(BatteryClassifier):
 
     def _risk_map(self) -> dict[str, Any]:
         """Risk on a grid over the two components, which shows the map without showing anyone."""
-        knn = self.part_.scorer
+        knn = self.part_.classifier
         lows, highs = np.floor(knn.points.min(axis=0)), np.ceil(knn.points.max(axis=0))
         x, y = np.linspace(lows, highs, MAP_STEPS, dtype=np.float64).T
         plane = Scaling(2, np.arange(2), lows, highs, np.zeros(2), np.ones(2))
@@ -150,4 +142,4 @@ class NeighboursClassifier(BatteryClassifier):
 
 
 def _with_k(battery: Battery, k: int) -> Battery:
-    return battery._replace(scorer=battery.scorer._replace(k=int(k)))
+    return battery._replace(classifier=battery.classifier._replace(k=int(k)))

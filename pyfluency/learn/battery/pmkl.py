@@ -11,8 +11,9 @@ from pyfluency_kernels.arrays import F64, I64
 from pyfluency_kernels.predict.battery import Battery
 from pyfluency_kernels.predict.pmkl import GAUSSIAN, LINEAR, POLYNOMIAL, MultipleKernels
 
-from ...errors import InputError
-from .base import BatteryClassifier, Folds, Packed, Sample, Scaling, content_order, draw_rows
+from ...core.errors import InputError
+from ...stats.logistic import Folds
+from .base import BatteryClassifier, Examples, Packed, Scaling, content_order, draw_rows
 from .probit import PRIORS, Posterior, class_probabilities, fit_probit
 from .selection import equal_count_bins, jmi_order
 from .sources import Sources, resolve_sources
@@ -148,7 +149,7 @@ class PMKLClassifier(BatteryClassifier):
         if min(self.basis_per_class, self.n_iterations, *counts) < 1:
             raise InputError("n_features, basis_per_class and n_iterations must be 1 or more.")
 
-    def _ranking(self, sample: Sample, count: int) -> Scaling:
+    def _ranking(self, sample: Examples, count: int) -> Scaling:
         """The scaling of the first `count` features, best first."""
         offered = np.concatenate(list(self.sources_.values()))
         scaling = Scaling.fit(sample.X[:, offered])
@@ -161,7 +162,7 @@ class PMKLClassifier(BatteryClassifier):
         bins = equal_count_bins(scaling.standardize(sample.X), n_bins)
         return scaling.take(jmi_order(bins, sample.y, count))
 
-    def _machine(self, sample: Sample, ranking: Scaling, count: int, seed: int) -> Machine:
+    def _machine(self, sample: Examples, ranking: Scaling, count: int, seed: int) -> Machine:
         inputs: list[int] = []
         kernels = []
         for source, columns in self.sources_.items():
@@ -180,7 +181,7 @@ class PMKLClassifier(BatteryClassifier):
         )
         return Machine(scaling, kernels, basis, posterior)
 
-    def _select(self, sample: Sample, folds: Folds | None, seed: int) -> tuple[Machine, F64]:
+    def _select(self, sample: Examples, folds: Folds | None, seed: int) -> tuple[Machine, F64]:
         """The final fit, and its held-out outputs if there are folds."""
         self._plan(len(sample.y))
         offered = sum(map(len, self.sources_.values()))
@@ -208,11 +209,11 @@ class PMKLClassifier(BatteryClassifier):
         self.kernel_weights_ = dict(zip(names, machine.posterior.shares.tolist()))
         return machine, outputs[best]
 
-    def _fit(self, sample: Sample, folds: Folds, seed: int) -> tuple[Battery, F64]:
+    def _fit(self, sample: Examples, folds: Folds, seed: int) -> tuple[Battery, F64]:
         machine, scores = self._select(sample, folds, seed)
         return machine.battery(), scores
 
-    def _fit_classes(self, sample: Sample, seed: int) -> None:
+    def _fit_classes(self, sample: Examples, seed: int) -> None:
         if self.prevalence is not None:
             raise InputError("A prevalence needs an outcome of two classes. Leave it out.")
         folds = self._folds(sample, seed) if np.asarray(self.n_features).size > 1 else None
@@ -223,7 +224,7 @@ class PMKLClassifier(BatteryClassifier):
             "kernel_weights": self.kernel_weights_,
             "selection_frequencies": self.selection_frequencies_,
             "count_sweep": {str(count): accuracy for count, accuracy in self.count_sweep_.items()},
-            "stored_rows": len(self.part_.scorer.weights) - 1,
+            "stored_rows": len(self.part_.classifier.weights) - 1,
         }
 
     def predict_proba(self, X: Any) -> F64:

@@ -8,8 +8,8 @@ import numpy as np
 
 from pyfluency_kernels.arrays import I64
 
-from ...errors import InputError
-from ..covariates import listed
+from ...core.errors import InputError
+from ...core.notices import listed
 
 Sources: TypeAlias = Mapping[str, Any] | Sequence[str] | str | None
 REST = "other"

@@ -12,18 +12,11 @@ from pyfluency_kernels.arrays import F64, I64
 from pyfluency_kernels.predict.battery import Battery
 from pyfluency_kernels.predict.svm import SupportVectors
 
-from ...errors import InputError
+from ...core.errors import InputError
 from ...stats.imputation import fit_normal, multiple_imputation, pool_means
-from .base import (
-    BatteryClassifier,
-    Folds,
-    Packed,
-    Sample,
-    Scaling,
-    content_order,
-    draw_rows,
-    rank_auc,
-)
+from ...stats.logistic import Folds
+from ...stats.roc import auc
+from .base import BatteryClassifier, Examples, Packed, Scaling, content_order, draw_rows
 from .items import BATTERIES, ItemAnalysis, analyse_items
 from .sources import Sources, resolve_sources
 
@@ -41,7 +34,7 @@ class Setting(NamedTuple):
 class Imputed(NamedTuple):
     """One training set, standardized, with its imputed copies [copy, row, column]."""
 
-    sample: Sample
+    sample: Examples
     scaling: Scaling
     missing: Any
     copies: F64
@@ -115,7 +108,7 @@ class SVMClassifier(BatteryClassifier):
         self.n_folds = n_folds
         self.random_state = random_state
 
-    def _impute(self, sample: Sample, n_imputations: int, seed: int) -> Imputed:
+    def _impute(self, sample: Examples, n_imputations: int, seed: int) -> Imputed:
         scaling = Scaling.fit(sample.X)
         Z = scaling.standardize(sample.X, fill=np.nan)
         Z[:, scaling.lows == scaling.highs] = 0
@@ -128,7 +121,7 @@ class SVMClassifier(BatteryClassifier):
         items = analyse_items(copies, sample.y, is_covariate, names, self.n_factors)
         return Imputed(sample, scaling, missing, copies, fit_normal(Z).covariance, items)
 
-    def _fit(self, sample: Sample, folds: Folds, seed: int) -> tuple[Battery, F64]:
+    def _fit(self, sample: Examples, folds: Folds, seed: int) -> tuple[Battery, F64]:
         if self.battery not in (None, *BATTERIES):
             raise InputError(f'No battery is called "{self.battery}". Use: {", ".join(BATTERIES)}.')
         if self.n_imputations < 2:
@@ -148,32 +141,30 @@ class SVMClassifier(BatteryClassifier):
         distinct: dict[bytes, str] = {}
         for name in [self.battery] if self.battery else sorted(BATTERIES, key=len):
             distinct.setdefault(whole.items.batteries[name].tobytes(), name)
-        aucs = {name: rank_auc(sample.y, held_out(Setting(name))) for name in distinct.values()}
+        aucs = {name: auc(sample.y, held_out(Setting(name))) for name in distinct.values()}
         battery = max(aucs, key=aucs.__getitem__)
         grid = [Setting(battery, *pair) for pair in product(self.costs, self.gammas)]
-        best = max(grid, key=lambda setting: rank_auc(sample.y, held_out(setting)))
+        best = max(grid, key=lambda setting: auc(sample.y, held_out(setting)))
         part = whole.fit(best)
-        self.battery_, self.cost_, self.gamma_ = battery, best.cost, part.scorer.gamma
+        self.battery_, self.cost_, self.gamma_ = battery, best.cost, part.classifier.gamma
         self.factors_ = dict(zip(self.classes_.tolist(), whole.items.factors))
-        self.batteries_ = [self._battery_row(whole, name, auc) for name, auc in aucs.items()]
+        self.batteries_ = [self._battery_row(whole, name, area) for name, area in aucs.items()]
         self.imputation_ = self._imputation_rows(whole)
         return part, held_out(best, search=False)
 
-    def _battery_row(self, whole: Imputed, name: str, auc: float) -> dict[str, Any]:
+    def _battery_row(self, whole: Imputed, name: str, area: float) -> dict[str, Any]:
         batteries = whole.items.batteries
         alphas = whole.items.alphas(batteries[name.removesuffix(" and covariates")])
         controls, cases = (None if np.isnan(alpha) else alpha for alpha in alphas)
         row = {"battery": name, "features": len(batteries[name])}
-        return row | {"alpha_cases": cases, "alpha_controls": controls, "auc": auc}
+        return row | {"alpha_cases": cases, "alpha_controls": controls, "auc": area}
 
     def _imputation_rows(self, whole: Imputed) -> list[dict[str, Any]]:
         if not len(gaps := np.flatnonzero(whole.missing.any(axis=0))):
             return []
         pooled = pool_means(whole.copies[:, :, gaps], whole.sample.person)
-        names, shares = (
-            self._names(whole.scaling.columns[gaps]),
-            whole.missing[:, gaps].mean(axis=0),
-        )
+        names = self._names(whole.scaling.columns[gaps])
+        shares = whole.missing[:, gaps].mean(axis=0)
         rows = zip(names, shares.tolist(), pooled.fmi.tolist(), pooled.efficiency.tolist())
         return [dict(zip(("variable", "missing", "fmi", "efficiency"), row)) for row in rows]
 
@@ -184,7 +175,7 @@ class SVMClassifier(BatteryClassifier):
             "gamma": self.gamma_,
             "batteries": self.batteries_,
             "imputation": self.imputation_,
-            "stored_rows": len(self.part_.scorer.weights),
+            "stored_rows": len(self.part_.classifier.weights),
         }
         for prefix, factors in zip(("control_", ""), self.factors_.values()):
             values = factors.loadings.round(4).tolist()

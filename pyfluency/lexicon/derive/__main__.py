@@ -8,13 +8,14 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from pyfluency.errors import InputError
 from pyfluency.lexicon.derive.embeddings import Embedder
 from pyfluency.lexicon.derive.glosses import GlossSpace
 from pyfluency.lexicon.derive.senses import find_senses
 from pyfluency.lexicon.derive.tables import derive
 from pyfluency.lexicon.derive.wordnet import WordNet
 from pyfluency.lexicon.sources import DATA, families, read_family
+
+from ...core.errors import InputError
 
 
 def main(

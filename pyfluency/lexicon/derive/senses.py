@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyfluency.errors import InputError
 from pyfluency.lexicon.derive.wordnet import WordNet
 from pyfluency.lexicon.sources import Entry, Family
+
+from ...core.errors import InputError
 
 
 class Sense(NamedTuple):

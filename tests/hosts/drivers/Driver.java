@@ -39,7 +39,7 @@ public final class Driver {
         for (Word w : model.words(task, list))
             Collections.addAll(answer, w.word, w.status, w.reason, w.suggestion,
                     String.join("; ", w.subcategories), w.onset, w.clusterSwitch, w.dropSwitch,
-                    w.deltaSwitch, w.slopeSwitch);
+                    w.deltaSwitch, w.slopeSwitch, w.clusterStart);
     }
 
     static void norms() {

@@ -76,7 +76,7 @@ static void score(void) {
         printf(" x");
         for (int32_t k = 0; (string = pf_word_subcategory(work, i, k)); k++)
             print_hex(k ? "; " : ""), print_hex(string);
-        for (pf_word_field field = PF_WORD_ONSET; field <= PF_WORD_SLOPE_SWITCH; field++)
+        for (pf_word_field field = PF_WORD_ONSET; field <= PF_WORD_CLUSTER_START; field++)
             printf(" %.17g", pf_word_number(work, i, field));
     }
 }

@@ -46,7 +46,7 @@ const requests = {
     const said = list();
     return Object.values(model.score(...said)).concat(model.words(...said).flatMap((w) => [
       w.word, w.status, w.reason, w.suggestion, w.subcategories.join("; "),
-      w.onset, w.switch, w.dropSwitch, w.deltaSwitch, w.slopeSwitch,
+      w.onset, w.switch, w.dropSwitch, w.deltaSwitch, w.slopeSwitch, w.clusterStart,
     ]));
   },
   norms: () => Object.values(model.norms(...list(), {

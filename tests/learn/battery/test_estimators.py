@@ -97,8 +97,8 @@ def test_the_same_seed_gives_the_same_bytes_and_rows_are_stored_by_content(estim
     first, second = (clone(estimator).fit(X, y).to_part() for _ in range(2))
     assert pack(first).tobytes() == pack(second).tobytes()
     field = {"Neighbours": "points", "SupportVectors": "vectors", "MultipleKernels": "basis"}
-    stored = getattr(first.scorer, field[type(first.scorer).__name__])
-    last = stored[:, -1] if hasattr(first.scorer, "points") else stored[-1]
+    stored = getattr(first.classifier, field[type(first.classifier).__name__])
+    last = stored[:, -1] if hasattr(first.classifier, "points") else stored[-1]
     assert (np.diff(last) >= 0).all()
 
 

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import pyfluency as pf
-from pyfluency.simulate import simulate_cohort
+from pyfluency.api.simulate import simulate_cohort
 
 
 def clinic(n=120, seed=0):

@@ -13,7 +13,7 @@ final class Native {
     static final int PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3;
     static final int PF_WORD_SWITCH = 4, PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6;
     static final int PF_WORD_SLOPE_SWITCH = 7, PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101;
-    static final int PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103;
+    static final int PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103, PF_WORD_CLUSTER_START = 8;
     static final int PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2;
 
     static {

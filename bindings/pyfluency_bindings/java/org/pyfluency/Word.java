@@ -20,6 +20,8 @@ public final class Word {
     public final double onset;
     /** 1 where a cluster starts and 0 where one goes on, by each rule. */
     public final double clusterSwitch, dropSwitch, deltaSwitch, slopeSwitch;
+    /** The index of the word that starts its cluster. Troyer's clusters overlap. */
+    public final double clusterStart;
 
     Word(long work, int i, byte[] typed) {
         int start = (int) wordNumber(work, i, PF_WORD_START);
@@ -35,6 +37,7 @@ public final class Word {
         dropSwitch = wordNumber(work, i, PF_WORD_DROP_SWITCH);
         deltaSwitch = wordNumber(work, i, PF_WORD_DELTA_SWITCH);
         slopeSwitch = wordNumber(work, i, PF_WORD_SLOPE_SWITCH);
+        clusterStart = wordNumber(work, i, PF_WORD_CLUSTER_START);
         for (byte[] name; (name = wordSubcategory(work, i, subcategories.size())) != null; )
             subcategories.add(text(name));
     }

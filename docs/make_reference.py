@@ -1,0 +1,121 @@
+"""Writes the reference pages from the code: `python -m docs.make_reference`."""
+
+import inspect
+import re
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from pathlib import Path
+from textwrap import fill
+from typing import Any
+
+import typer
+
+import pyfluency as pf
+from pyfluency import archive
+from pyfluency.cli import make_app
+from pyfluency.core import options, study_options
+from pyfluency.evaluation.result import Evaluation
+from pyfluency.scoring.task import ListScore
+from pyfluency_kernels.declarations import GROUP_NOTES, GROUPS, MEASURES
+
+WRITTEN = "<!-- Written by `python -m docs.make_reference`. Edit the code. -->\n"
+INTRODUCTION = """\
+# Measures
+
+Measures come in groups. Ask for groups by name, or for `all`:
+
+```sh
+pyfluency score cohort.csv --measures counts,timing,graph -o scores.csv
+```
+
+A value that is undefined for a list is missing, never 0. Most measures change with the length of a
+list, so adjust for `n_correct` before reading one as more than that. The group `norms` has
+[its own page](norms.md), and is not part of `all`.
+
+[Benchmarks](benchmarks.md#measures) has what each group costs.
+"""
+
+
+def measures_page() -> str:
+    sections = [WRITTEN + INTRODUCTION]
+    for name, group in GROUPS.items():
+        rows = [
+            f"| `{measure.name}` | {measure.definition} | {measure.source} |\n"
+            for measure in MEASURES
+            if measure.group == group
+        ]
+        header = ["\n| column | definition | source |\n|---|---|---|\n"] if rows else []
+        sections.append(
+            "".join([f"## `{name}`\n\n{fill(GROUP_NOTES[name], 100)}\n", *header, *rows])
+        )
+    return "\n".join(sections)
+
+
+def _table(heading: str, rows: list[tuple[str, str]]) -> str:
+    lines = [
+        "| " + " | ".join(c.replace("|", r"\|") for c in (f"`{a}`", b)) + " |" for a, b in rows
+    ]
+    return "\n".join([f"| {heading} | meaning |", "|---|---|", *lines, ""])
+
+
+def _described(name: str, thing: Any, level: int) -> Iterator[str]:
+    """A call, its docstring, and for a class its own methods."""
+    call = inspect.signature(thing) if thing is not pf.InputError else inspect.Signature()
+    shown = [p.replace(annotation=p.empty) for p in call.parameters.values() if p.name != "self"]
+    call = re.sub(r"=\w+Options\(.*?\)", "=...", str(inspect.Signature(shown)))
+    text = re.sub(
+        r"(?m)^(Args|Attributes|Raises):\n|^Parameters\n-+\n", "", inspect.getdoc(thing) or ""
+    )
+    text = re.sub(r"(?m)^(?:    ([\w, ]+):|([\w, ]+) :) ", lambda m: f"- `{m[1] or m[2]}`: ", text)
+    text = re.sub(r"(?m)^ {4,}", "  ", text)
+    yield f"{'#' * level} `{name}`\n\n`{name.rpartition('.')[2]}{call}`\n\n{text}\n"
+    for method, function in vars(thing).items() if inspect.isclass(thing) else ():
+        if inspect.isfunction(function) and function.__doc__ and method[0] != "_":
+            yield from _described(f"{name}.{method}", function, level + 1)
+
+
+def python_page() -> str:
+    names = {f"pf.{name}": getattr(pf, name) for name in pf.__all__ if name[0] != "_"}
+    names |= {f"archive.{f.__name__}": f for f in (archive.score_files, archive.score_dask)}
+    names |= {"pf.Scorer.save": pf.Scorer.save, "Evaluation": Evaluation, "ListScore": ListScore}
+    sections = [f"{WRITTEN}# Python reference\n\nFurther [keywords](#keywords) come in groups.\n"]
+    for name in sorted(names, key=lambda name: (name[:2] != "pf", name.lower())):
+        sections += _described(name, names[name], 2)
+    sections.append("## Keywords\n")
+    for group in dict.fromkeys(
+        filter(is_dataclass, [*vars(options).values(), *vars(study_options).values()])
+    ):
+        own = [
+            each for each in fields(group) if each.metadata and each.name in group.__annotations__
+        ]
+        if own:
+            rows = [(each.name, each.metadata["help"]) for each in own]
+            sections.append(f"### `{group.__name__}`\n\n{_table('keyword', rows)}")
+    return "\n".join(sections)
+
+
+def commands_page() -> str:
+    """A group of options that several commands share is given once."""
+    sections, shared = [f"{WRITTEN}# Command reference\n"], {}
+    for name, command in typer.main.get_command(make_app([])).commands.items():
+        panels: dict[str | None, list[tuple[str, str]]] = {}
+        for each in command.params:
+            value = "" if getattr(each, "is_flag", False) else each.metavar or each.name.upper()
+            shown = f"{', '.join(each.opts)} {value}" if each.opts[0][0] == "-" else value
+            panels.setdefault(each.rich_help_panel, []).append((shown.strip(), each.help or ""))
+        own = _table("argument", panels.pop(None))
+        also = ", ".join(f"[{panel}](#{panel.lower().replace(' ', '-')})" for panel in panels)
+        sections.append(
+            f"## `pyfluency {name}`\n\n{command.help}\n\n{own}" + f"\nAlso: {also}.\n" * bool(also)
+        )
+        shared |= panels
+    return "\n".join(
+        [*sections, *(f"## {panel}\n\n{_table('option', rows)}" for panel, rows in shared.items())]
+    )
+
+
+PAGES = {"measures.md": measures_page, "python.md": python_page, "commands.md": commands_page}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        Path(__file__).with_name(name).write_text(page(), encoding="utf-8")

@@ -1,0 +1,106 @@
+"""Columns of text as numbers and labels, and covariates as a matrix of floats."""
+
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+from difflib import get_close_matches
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..core.errors import InputError
+from ..core.notices import listed
+from ..io.cells import MISSING, as_numbers
+
+Levels = tuple[str, ...] | None
+# "None" is left out, being a real answer to questions such as which medication.
+_MISSING = frozenset(["nan", "null", "?", *map(str.lower, MISSING)])
+_MOST_LEVELS = 20
+
+
+def same_label(text: str) -> str:
+    """A form that is equal for labels that differ only in case, or as 1 differs from 1.0."""
+    try:
+        return f"{Decimal(text).normalize():f}" if "e" not in text.lower() else _folded(text)
+    except InvalidOperation:
+        return _folded(text)
+
+
+def same_labels(column: pd.Series) -> pd.Series:
+    """`same_label` of each cell that is not missing."""
+    codes, distinct = pd.factorize(column)
+    forms = pd.array([same_label(text) for text in distinct.tolist()], "string")
+    return pd.Series(forms.take(codes, allow_fill=True), column.index)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def labels(column: pd.Series, keep: Sequence[str] = ()) -> pd.Series:
+    """Trimmed text, missing where a cell is blank or says NA, unless that is a value to `keep`."""
+    text = column.astype("string").str.strip()
+    missing = _MISSING - {same_label(value) for value in keep}
+    return text.mask(text.str.lower().isin(missing))
+
+
+def find_column(name: str, rows: pd.DataFrame, source: str) -> str:
+    """The column of this name, in whatever letter case."""
+    if name in rows:
+        return name
+    alike = [column for column in rows if _folded(column) == _folded(name)]
+    if len(alike) == 1:
+        return alike[0]
+    near = get_close_matches(name, list(rows), 1)
+    mend = f'Did you mean "{near[0]}"?' if near else f"Add it. There are: {listed(rows)}."
+    raise InputError(f'{source}: there is no column "{name}" with one value per visit. {mend}')
+
+
+def place(rows: pd.DataFrame, row: int, source: str) -> str:
+    """Where a row is, for a message."""
+    keys = ((key, rows[key].iloc[row]) for key in ("participant", "visit"))
+    return ", ".join([source, *(f"{key} {value}" for key, value in keys if pd.notna(value))])
+
+
+def numbers(rows: pd.DataFrame, name: str, source: str) -> NDArray[np.float64]:
+    """A column that must hold numbers. NaN where it is blank."""
+    return as_numbers(
+        labels(rows[name]), lambda row: f'{place(rows, row, source)}, column "{name}"'
+    )
+
+
+def find_levels(column: pd.Series) -> Levels:
+    """A categorical column's values, or None for a column that is mostly numbers."""
+    text = labels(column).dropna()
+    if np.isnan(as_numbers(text, strict=False, comma="decimal")).sum() <= len(text) / 2:
+        return None
+    spelling = {same_label(value): value for value in text.value_counts().index[::-1]}
+    return tuple(spelling[key] for key in sorted(spelling))
+
+
+def is_identifier(levels: Levels, n_people: int) -> bool:
+    """Whether a column has too many labels to learn from. A model would also store them."""
+    return levels is not None and len(levels) > min(max(_MOST_LEVELS, n_people / 4), n_people - 1)
+
+
+def encode(
+    rows: pd.DataFrame, names: Sequence[str], levels: Sequence[Levels], source: str
+) -> NDArray[np.float64]:
+    """[row, covariate]: numbers as they are, labels as indices into `levels`, NaN for blanks."""
+    matrix = np.empty((len(rows), len(names)))
+    for index, (name, known) in enumerate(zip(names, levels)):
+        name = find_column(name, rows, source)
+        if known is None:
+            matrix[:, index] = numbers(rows, name, source)
+            continue
+        text = labels(rows[name])
+        code = {same_label(level): float(i) for i, level in enumerate(known)}
+        cells, distinct = pd.factorize(text)
+        coded = [code.get(same_label(label), np.nan) for label in distinct.tolist()]
+        matrix[:, index] = np.append(coded, np.nan)[cells]
+        for row in np.flatnonzero(np.isnan(matrix[:, index]) & text.notna().to_numpy())[:1]:
+            raise InputError(
+                f'{place(rows, row, source)}: "{name}" is "{text.iloc[row]}", which the model was '
+                f"not trained on. Use one of: {listed(known)}."
+            )
+    return matrix

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, notices, lists in memory and typed options."""

@@ -1,0 +1,121 @@
+"""Word lists in memory, in the layout that the kernels read without copying."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InputError
+from .notices import Notice
+
+KEYS = ("participant", "visit", "task")
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Any number of word lists, each with the facts that its source gave about it.
+
+    Attributes:
+        table: A row per list: `participant`, `visit` and `task` as text (the last two null where
+            the source has none), then the source's other columns that hold one value per list.
+        responses: Arrow `list<string>`: each list's responses as typed, in spoken order.
+        onsets: Seconds from the start for each of `responses.flatten()`, NaN where unknown.
+        running: For each list, whether it is a transcript: running text, whose strings may each
+            hold many responses or part of one.
+        source: The file that the lists came from, for messages.
+        layout: One line on how the source was understood.
+        varying: The source's columns that `table` lacks because they vary within a list.
+        lines: The line or row of the source at which each list starts.
+        notices: What the reader has to say of the source.
+    """
+
+    table: pa.Table
+    responses: pa.ListArray
+    onsets: NDArray[np.float64] | None = None
+    running: NDArray[np.bool_] | None = None
+    source: str = "the input"
+    layout: str = ""
+    varying: tuple[str, ...] = ()
+    lines: NDArray[np.int64] | None = None
+    notices: tuple[Notice, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.responses)
+
+    def take(self, rows: ArrayLike) -> "Lists":
+        """The lists at these indices."""
+        rows = np.asarray(rows, np.int64)
+        onsets = self.onsets
+        if onsets is not None:
+            offsets = self.responses.offsets.to_numpy()
+            timed = pa.ListArray.from_arrays(offsets - offsets[0], onsets)
+            onsets = timed.take(rows).flatten().to_numpy()
+        return replace(
+            self,
+            table=self.table.take(rows),
+            responses=self.responses.take(rows),
+            onsets=onsets,
+            running=None if self.running is None else self.running[rows],
+            lines=None if self.lines is None else self.lines[rows],
+        )
+
+    def noting(self, *notices: Notice) -> "Lists":
+        return replace(self, notices=(*self.notices, *notices))
+
+    @staticmethod
+    def none() -> "Lists":
+        """No lists at all."""
+        table = pa.table(dict.fromkeys(KEYS, pa.array([], pa.string())))
+        return Lists(table, pa.array([], pa.list_(pa.string())))
+
+    @staticmethod
+    def concat(parts: Sequence["Lists"], source: str | None = None) -> "Lists":
+        """Several sets of lists as one. A column that a set lacks is null for its lists."""
+        if len(parts) == 1:
+            return parts[0]
+        varying = tuple(dict.fromkeys(name for part in parts for name in part.varying))
+        table = pa.concat_tables([part.table for part in parts], promote_options="default")
+        table = table.select([name for name in table.column_names if name not in varying])
+
+        def joined(field: str, default: object, per_response: bool = False) -> NDArray | None:
+            values = [getattr(part, field) for part in parts]
+            if all(value is None for value in values):
+                return None
+            sizes = [len(part.responses.flatten() if per_response else part) for part in parts]
+            return np.concatenate(
+                [np.full(n, default) if v is None else v for n, v in zip(sizes, values)]
+            )
+
+        return Lists(
+            table.combine_chunks(),
+            pa.concat_arrays([part.responses for part in parts]),
+            joined("onsets", np.nan, per_response=True),
+            joined("running", False),
+            source or parts[0].source,
+            " | ".join(dict.fromkeys(part.layout for part in parts)),
+            varying,
+            joined("lines", 0),
+            tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+        )
+
+    def column(self, name: str) -> pa.ChunkedArray:
+        """A column of `table`, in any letter case, or an InputError that says why there is none."""
+        names = self.table.column_names
+        alike = [other for other in names if other.casefold() == name.casefold()]
+        if name in names or len(alike) == 1:
+            return self.table[name if name in names else alike[0]]
+        if name.casefold() in map(str.casefold, self.varying):
+            raise InputError(
+                f'{self.source}: the column "{name}" changes within a list. Give it one value per'
+                " list, or name the column that tells the lists apart with --visit-column."
+            )
+        raise InputError(
+            f'{self.source}: there is no column "{name}". Use one of: {", ".join(names)}.'
+        )
+
+    def place(self, row: int) -> str:
+        """Where a list is, for a message."""
+        keys = ((key, self.table[key][row].as_py()) for key in KEYS)
+        return ", ".join([self.source, *(f"{key} {value}" for key, value in keys if value)])

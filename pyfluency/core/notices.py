@@ -1,0 +1,45 @@
+"""What a run has to say about its input besides its results."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Notice(NamedTuple):
+    """A caveat about the input. Functions return these, and the API logs them.
+
+    Attributes:
+        code: Its kind.
+        words: What happened. They name no participant or file, so that results can be shared.
+        places: Where the lists concerned are, or the first of them.
+    """
+
+    code: str
+    words: str
+    places: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.words} See {self.places[0]}." if self.places else self.words
+
+
+def tell(notices: Iterable[Notice], each: int = 3) -> None:
+    """Log the first few of each kind, since every batch of an archive may give the same."""
+    log, counts = logging.getLogger("pyfluency"), Counter[str]()
+    for notice in dict.fromkeys(notices):
+        counts[notice.code] += 1
+        if counts[notice.code] <= each:
+            log.warning("%s", notice)
+    if hidden := sum(max(count - each, 0) for count in counts.values()):
+        log.warning("Not shown: %s like those above.", counted(hidden, "more warning"))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    """Names for a message."""
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

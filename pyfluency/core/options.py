@@ -1,0 +1,143 @@
+"""The options of reading and scoring. A group's docstring opens with its heading in the help."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from pyfluency_kernels.measures.clusters import CLUSTERINGS
+
+from .errors import InputError
+from .keywords import choose, flag, option
+
+Names = str | Sequence[str] | None
+LAYOUTS = {
+    "long": "a word per row",
+    "wide": "a word per column",
+    "cell": "a list per cell",
+    "columns": "a column per participant",
+    "rows": "a row per participant, with no header",
+}
+SECONDS = {"s": 1.0, "ms": 0.001}
+# Each rule's choices, the default first.
+RULES = {
+    "superordinates": ("credit", "drop"),
+    "forms": ("credit", "merge"),
+    "mythical": ("reject", "credit"),
+    "extinct": ("credit", "reject"),
+    "brands": ("credit", "reject"),
+}
+PRESETS = ("snafu",)
+FILES = ("scheme", "spelling", "vectors", "properties")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Reading. Each is found from the input when left out. A column named "none" is absent."""
+
+    task: Names = option("TASK", "Names the task where the input does not, or selects it.", cli=str)
+    participant_column: str | None = option("COL", "The column of participant IDs.")
+    visit_column: str | None = option("COL", "The column that tells a person's visits apart.")
+    task_column: str | None = option("COL", "The column that names each list's task.")
+    response_column: str | None = option(
+        "COL", "The column of responses. For several: a,b,c or a pattern such as 'word_*'."
+    )
+    position_column: str | None = option("COL", "The column that gives the spoken order.")
+    onset_column: str | None = option("COL", "The column of times since the start of the task.")
+    interval_column: str | None = option("COL", "The column of times since the previous word.")
+    time_unit: str | None = option("s|ms", "The unit of those times.")
+    layout: str | None = option(
+        "NAME", "; ".join(f"{name}: {meaning}" for name, meaning in LAYOUTS.items()) + "."
+    )
+    sheet: str | None = option("NAME", "The sheet of a workbook.")
+    speaker: str | None = option("NAME", "The participant's TextGrid tier or speaker code.")
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("layout", LAYOUTS), ("time_unit", SECONDS)):
+            value = getattr(self, name)
+            if value is not None and value not in allowed:
+                raise InputError(f'{flag(name)} cannot be "{value}". Use: {", ".join(allowed)}.')
+
+
+@dataclass(frozen=True)
+class ScoringOptions:
+    """Scoring. A model file stores the effect of these."""
+
+    scheme: Path | None = option("FILE", "Your own lexicon: rows of subcategory,word.")
+    spelling: Path | None = option("FILE", "Your own corrections: rows of word,misspelling.")
+    vectors: Path | None = option("FILE", "Word vectors for the similarity measures.")
+    properties: Path | None = option("FILE", "A table of words and numbers to average.")
+    language: str | None = option("CODE", "The scheme's language, if it is misjudged: en, nl...")
+    clusters: str | None = option("|".join(CLUSTERINGS), "How clusters are found.")
+    preset: str | None = option("|".join(PRESETS), "Score as another tool does.")
+    rules: str | None = option("NAME=CHOICE,...", f"Clinical rules: {', '.join(RULES)}.")
+    time_limit: float | None = option("SECONDS", "Leave out responses that start later.")
+
+    def checked(self) -> "ScoringOptions":
+        """The same options in one spelling, with the defaults filled in."""
+        preset = self.preset and choose("preset", self.preset, PRESETS)
+        clusters = self.clusters or ("fluid" if preset == "snafu" else "troyer")
+        if self.time_limit is not None and not self.time_limit > 0:
+            raise InputError(f"The time limit is {self.time_limit}. Give it in seconds, above 0.")
+        rules = {name: choices[0] for name, choices in RULES.items()}
+        for name, choice in _pairs(self.rules):
+            name = choose("rule", name, tuple(RULES))
+            rules[name] = choose(f"choice for {name}", choice, RULES[name])
+        paths: dict[str, Any] = {n: Path(p) for n in FILES if (p := getattr(self, n)) is not None}
+        return replace(
+            self,
+            preset=preset,
+            clusters=choose("kind of clusters", clusters, CLUSTERINGS),
+            rules=",".join(f"{name}={choice}" for name, choice in rules.items()),
+            **paths,
+        )
+
+    def rule(self, name: str) -> str:
+        return dict(_pairs(self.rules))[name]
+
+    def files(self) -> list[Path]:
+        return [path for name in FILES if (path := getattr(self, name))]
+
+    def card(self) -> dict[str, Any]:
+        """The options that are set, for the model card, which names no folder."""
+        return {k: v.name if k in FILES else v for k, v in vars(self).items() if v is not None}
+
+
+def _pairs(rules: str | Mapping[str, str] | None) -> list[tuple[str, str]]:
+    if isinstance(rules, Mapping):
+        return list(rules.items())
+    return [rule.partition("=")[::2] for rule in (rules or "").split(",") if rule.strip()]
+
+
+@dataclass(frozen=True)
+class NormOptions:
+    """Norms. What they need to know and the input cannot say."""
+
+    female: Any = option("CODE", "The code for women, if sex is not written as F or M.", cli=str)
+    male: Any = option("CODE", "The code for men.", cli=str)
+    duration: float | None = option("SECONDS", "How long the test lasted, if not 60 seconds.")
+
+    def __post_init__(self) -> None:
+        if (self.female is None) != (self.male is None):
+            raise InputError("--female and --male go together. Give the code for each.")
+        if self.female is not None and as_code(self.female) == as_code(self.male):
+            raise InputError(f'--female and --male are both "{self.male}". Give different codes.')
+        if self.duration is not None and not 0 < self.duration < math.inf:
+            raise InputError(f"--duration cannot be {self.duration}. Give the test's seconds.")
+
+
+def as_code(value: Any) -> str:
+    return str(value).strip().casefold().removesuffix(".0")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Output. What is written besides the table of scores, and what goes into that."""
+
+    measures: Names = option("GROUP,...", "Groups of measures, or all.", cli=str)
+    keep: Names = option("COL,...", "Columns of the input to carry over.", cli=list[str])
+    words: Path | None = option("FILE", "Also write each response's audit trail.")
+    report: Path | None = option("R.html", "Also write a report for a browser.")
+    rejects: Path | None = option("FILE", "Write rows that cannot be read here, and go on.")
+    threads: int | None = option("N", "By default, all cores.")

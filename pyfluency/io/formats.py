@@ -1,0 +1,119 @@
+"""The table of input formats. A new one is a function that reads it, and a line here."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from pyfluency_kernels.status import LIST_TOO_LONG, MAX_LIST_BYTES, MESSAGES
+
+from ..core.errors import InputError
+from ..core.lists import Lists
+from ..core.options import ReadOptions
+from . import transcripts
+from .delimited import delimited_chunks
+from .frames import parquet_chunks
+from .output import SIDECAR
+from .records import json_lines_chunks, json_sheet, json_values
+from .rejects import Rejects
+from .request import Request
+from .sheet import Chunk, Sheet, stack
+from .text import kind_of, opening, read_text
+from .workbooks import workbook_sheets
+
+Chunks = Callable[[Path, Rejects | None], Iterator[Chunk]]
+
+
+class Format(NamedTuple):
+    """A file gives one person's lists, or tables. One with `chunks` is a table that can stream."""
+
+    endings: str
+    load: Callable[[Path, Request], Lists | list[Sheet]] | None = None
+    chunks: Chunks | None = None
+
+
+def _json(path: Path, request: Request) -> Lists | list[Sheet]:
+    values = json_values(read_text(path), path)
+    if len(values) == 1 and transcripts.is_whisper(values[0][1]):
+        return transcripts.whisper(values[0][1], path, request.options.speaker)
+    return [json_sheet(values, path)]
+
+
+TEXT = Format(".csv .tsv .tab .txt", chunks=delimited_chunks)
+FORMATS = (
+    TEXT,
+    Format(".parquet .pq", chunks=parquet_chunks),
+    Format(".jsonl .ndjson", chunks=json_lines_chunks),
+    Format(".xlsx .xlsm .xls .xlsb .ods", workbook_sheets),
+    Format(".json", _json),
+    Format(".textgrid", transcripts.textgrid),
+    Format(".cha", transcripts.chat),
+)
+BY_ENDING = {ending: each for each in FORMATS for ending in each.endings.split()}
+
+
+def format_of(path: Path) -> Format:
+    return BY_ENDING.get(kind_of(path), TEXT)
+
+
+def contents(path: Path, request: Request) -> Lists | list[Sheet]:
+    """The whole of a file."""
+    _, load, chunks = format_of(path)
+    if load:
+        return load(path, request)
+    assert chunks
+    return [stack([chunk.load() for chunk in chunks(path, request.rejects)])]
+
+
+def files_in(path: Path) -> list[Path]:
+    """A file, or the files of known kinds in a folder and its subfolders."""
+    if not path.is_dir():
+        return [path]
+    hidden = (".", "~$", "__MACOSX")
+    found = sorted(
+        file
+        for file in path.rglob("*")
+        if kind_of(file) in BY_ENDING
+        and file.is_file()
+        and not any(part.startswith(hidden) for part in file.relative_to(path).parts)
+        and not file.name.endswith(SIDECAR)
+        and file.stem.lower() != "readme"
+    )
+    if not found:
+        raise InputError(f"{path}: the folder has no file that ends in {', '.join(BY_ENDING)}.")
+    return found
+
+
+def paths_in(data: Any) -> list[Path] | None:
+    """The paths that `data` is, if it is any."""
+    if isinstance(data, str | os.PathLike):
+        return [Path(data)]
+    if not isinstance(data, list | tuple) or not data or not isinstance(data[0], str | os.PathLike):
+        return None
+    paths = [Path(item) for item in data if isinstance(item, str | os.PathLike)]
+    if len(paths) == len(data) and (
+        not isinstance(data[0], str) or kind_of(paths[0]) in BY_ENDING or os.path.exists(paths[0])  # noqa: PTH110
+    ):
+        return paths
+    raise InputError(
+        f'the input: "{data[0]}" is neither a file nor a list of words. Give a list of lists, such'
+        ' as [["cat", "dog"]].'
+    )
+
+
+def is_one_list(path: Path, options: ReadOptions) -> bool:
+    """Whether a file is the text of a list, and not a table. Refuses one that is too long."""
+    tabular = options.layout or options.response_column or options.participant_column
+    if tabular or not path.is_file() or format_of(path) is not TEXT:
+        return False
+    with opening(path, "text"), pa.input_stream(path) as file:
+        start = file.read(2 * MAX_LIST_BYTES + 2)
+    if len(start) <= 2 * MAX_LIST_BYTES:
+        return transcripts.is_prose(read_text(path), kind_of(path))
+    # The cut may fall inside a character, and only separators and digits matter here.
+    text = start.replace(b"\0", b"").decode("ascii", "ignore")
+    if text.strip() and transcripts.is_prose(text, kind_of(path)):
+        raise InputError(f"{path}: {MESSAGES[LIST_TOO_LONG]}. If it is a table, give it a header.")
+    return False

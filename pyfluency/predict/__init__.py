@@ -1,0 +1,1 @@
+"""Running a trained model: features, forests, risks and what drove them."""

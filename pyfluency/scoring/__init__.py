@@ -1,0 +1,1 @@
+"""A model and its engine: scores, the audit trail, overrides and norms."""

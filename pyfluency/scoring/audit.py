@@ -1,0 +1,123 @@
+"""The audit trail as a table: what became of each response, and why."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pyfluency_kernels.arrays import I32
+from pyfluency_kernels.model import Task
+from pyfluency_kernels.strings import read_strings
+from pyfluency_kernels.text.reading import Batch
+from pyfluency_kernels.text.suggesting import suggest_entries
+from pyfluency_kernels.words import REASONS, STATUSES, UNDECIDED, UNRECOGNIZED, Words
+
+from .engine import Call, Place, string_buffers
+
+
+class Word(NamedTuple):
+    """One response. `switch` is 1 where a new cluster starts, and None for the first word."""
+
+    position: int
+    response: str
+    word: str | None
+    status: str
+    switch: int | None
+    subcategories: str | None
+    reason: str | None
+    suggestion: str | None
+    onset: float | None
+    drop_switch: int | None
+    delta_switch: int | None
+    slope_switch: int | None
+    cluster_start: int | None
+
+
+class CorrectWords(NamedTuple):
+    """List `i` has `entries[starts[i] : starts[i + 1]]` among its `lengths[i]` responses."""
+
+    starts: I32
+    entries: I32
+    positions: I32
+    lengths: I32
+
+
+class Labels:
+    """The text that goes with each entry of a task."""
+
+    def __init__(self, task: Task) -> None:
+        self._lexicon = task.lexicon
+
+    @cached_property
+    def words(self) -> pa.Array:
+        return pa.array(read_strings(self._lexicon.names), pa.string())
+
+    @cached_property
+    def subcategories(self) -> pa.Array:
+        names = pa.array(read_strings(self._lexicon.subcategory_names), pa.string())
+        starts = self._lexicon.subcategory_starts.astype(np.int32)
+        own = pa.ListArray.from_arrays(starts, names.take(self._lexicon.subcategories))
+        return pc.binary_join(own, "; ")
+
+
+def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[I32, Words, pa.Table]:
+    """Where each list's words start, the words, and a row of `Word`'s fields for each."""
+    starts, words = call.words(batch, place)
+    responses = _as_typed(batch, words)
+    entries = pa.array(words.entry, mask=words.entry < 0)
+    columns = {
+        "position": np.arange(starts[-1]) - np.repeat(starts[:-1], np.diff(starts)) + 1,
+        "response": responses,
+        "word": labels.words.take(entries),
+        "status": pa.array(STATUSES).take(words.status),
+        "switch": _codes(words.switch),
+        "subcategories": labels.subcategories.take(entries),
+        "reason": pa.array([reason or None for reason in REASONS]).take(words.reason),
+        "suggestion": labels.words.take(_suggestions(call, batch, words)),
+        "onset": pa.array(words.onset, from_pandas=True),
+        "drop_switch": _codes(words.drop_switch),
+        "delta_switch": _codes(words.delta_switch),
+        "slope_switch": _codes(words.slope_switch),
+        "cluster_start": pa.array(words.cluster_start + np.int64(1), mask=words.cluster_start < 0),
+    }
+    return starts, words, pa.table(columns)
+
+
+def _codes(switches: Any) -> pa.Array:
+    return pa.array(switches.astype(np.int64), mask=switches == UNDECIDED)
+
+
+def _as_typed(batch: Batch, words: Words) -> pa.Array:
+    """Each response's whole string if it has one to itself, or else its own stretch of the text."""
+    left, right = batch.string_starts[words.item], batch.string_starts[words.item + 1]
+    alone = (np.bincount(words.item)[words.item] == 1) & (words.end <= right)
+    alone[1:] &= words.end[:-1] <= left[1:]
+    start, end = np.where(alone, left, words.start), np.where(alone, right, words.end)
+    typed = _spans(batch, start, end)
+    try:
+        return typed.cast(pa.string())
+    except pa.ArrowInvalid:
+        return pa.array([text.decode(errors="replace") for text in typed.to_pylist()])
+
+
+def _spans(batch: Batch, start: I32, end: I32) -> pa.Array:
+    # Every other string of this array is the gap between two responses.
+    bounds = np.append(np.column_stack([start, end]).ravel(), end[-1:] if len(end) else 0)
+    buffers = [None, pa.py_buffer(bounds.astype(np.int32)), pa.py_buffer(batch.text)]
+    spans = pa.Array.from_buffers(pa.binary(), 2 * len(start), buffers)
+    return spans.take(np.arange(0, len(spans), 2))
+
+
+def _suggestions(call: Call, batch: Batch, words: Words) -> pa.Array:
+    entries = np.full(len(words.status), -1, np.int32)
+    unrecognized = words.status == UNRECOGNIZED
+    if unrecognized.any():
+        spans = _spans(batch, words.start[unrecognized], words.end[unrecognized])
+        distinct = spans.dictionary_encode()
+        nearest = np.empty(len(distinct.dictionary), np.int32)
+        text, starts = string_buffers(distinct.dictionary)
+        suggest_entries(call.model, call.link, text, starts, call.scratch(), nearest)
+        entries[unrecognized] = nearest[distinct.indices.to_numpy()]
+    return pa.array(entries, mask=entries < 0)

@@ -1,0 +1,150 @@
+"""Handing lists to the scoring kernel: buffers, scratch and threads."""
+
+import threading
+from array import array
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from pyfluency_kernels import status
+from pyfluency_kernels.arrays import F64, I32, U8
+from pyfluency_kernels.parts import carve, scratch_bytes
+from pyfluency_kernels.scoring import Results, score_batch, scoring_bytes
+from pyfluency_kernels.text.reading import Batch
+from pyfluency_kernels.words import Words
+
+from ..core.errors import InputError
+from ..core.lists import Lists
+from ..core.threads import on_threads
+
+LISTS_PER_CALL = 4096
+NO_BYTES, NO_STARTS, NO_ONSETS = np.empty(0, np.uint8), np.empty(0, np.int32), np.empty(0)
+Place = Callable[[int], str]
+
+_local = threading.local()
+
+
+def fixed(values: Any, dtype: Any) -> Any:
+    """A read-only view. Numba would compile again for each mix of writable and read-only inputs."""
+    view = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+UNTIMED, UNJUDGED = fixed((), np.float64), fixed((), np.uint8)
+RESPONSES, TRANSCRIPTS = fixed([False], np.uint8), fixed([True], np.uint8)
+
+
+def string_buffers(strings: pa.StringArray) -> tuple[U8, I32]:
+    """The text and offsets of an Arrow array, in place. Nulls become blanks."""
+    strings = strings.fill_null("") if strings.null_count else strings
+    _, offsets, text = strings.buffers()
+    starts = np.frombuffer(offsets or bytes(4), np.int32, len(strings) + 1, 4 * strings.offset)
+    return fixed(np.frombuffer(text or b"", np.uint8), np.uint8), fixed(starts, np.int32)
+
+
+def batch_of(lists: Lists, verdicts: U8 = UNJUDGED) -> Batch:
+    offsets = lists.responses.offsets.to_numpy()
+    return Batch(
+        *string_buffers(lists.responses.flatten()),
+        fixed(offsets - offsets[0], np.int32),
+        UNTIMED if lists.onsets is None else fixed(lists.onsets, np.float64),
+        RESPONSES if lists.running is None else fixed(lists.running, np.uint8),
+        fixed(verdicts, np.uint8),
+    )
+
+
+def batch_of_one(responses: Any, onsets: Any) -> Batch:
+    """One list of strings, or one transcript, without the cost of Arrow."""
+    running = isinstance(responses, str | bytes)
+    responses = [responses] if running else list(responses)
+    try:
+        strings = [*map(str.encode, responses)]
+    except (TypeError, UnicodeError):
+        strings = [*map(_encoded, responses)]
+    if onsets is not None and len(onsets) != len(strings):
+        raise InputError(f"There are {len(onsets)} onsets for {len(strings)} responses.")
+    numbers = array("i", [0, len(strings), 0, *accumulate(map(len, strings))])
+    starts = np.frombuffer(numbers.tobytes(), np.int32)
+    return Batch(
+        np.frombuffer(b"".join(strings), np.uint8),
+        starts[2:],
+        starts[:2],
+        UNTIMED if onsets is None else fixed(onsets, np.float64),
+        TRANSCRIPTS if running else RESPONSES,
+        UNJUDGED,
+    )
+
+
+def _encoded(response: Any) -> bytes:
+    if isinstance(response, str):
+        return response.encode(errors="surrogateescape")
+    if isinstance(response, bytes):
+        return response
+    if response is None or response != response:
+        return b""
+    raise InputError(f"The response {response!r} is not text. Give a list of strings.")
+
+
+class Call(NamedTuple):
+    """Which scores of which task to compute."""
+
+    model: U8
+    link: int
+    groups: int
+    columns: I32
+    n_scores: int
+
+    def scratch(self) -> U8:
+        """This thread's workspace."""
+        size = scoring_bytes(self.n_scores)
+        if len(getattr(_local, "scratch", NO_BYTES)) < size:
+            _local.scratch = np.empty(size, np.uint8)
+        return _local.scratch
+
+    def run(self, batch: Batch, results: Results, place: Place, first: int = 0) -> None:
+        model, link, groups = self[:3]
+        code, row, _ = score_batch(model, link, groups, batch, self.scratch(), results)
+        if code:
+            mend = "Check that lists have not run together."
+            if code == status.ONSETS_BACKWARDS:
+                mend = "Give seconds from the start of the test."
+            raise InputError(f"{place(first + row)}: {status.MESSAGES[code]}. {mend}")
+
+    def scores(self, batch: Batch, place: Place, threads: int | None) -> F64:
+        """[column, list]."""
+        n = len(batch.list_starts) - 1
+        values = np.empty(len(self.columns) * n)
+
+        def score(chunk: tuple[int, Batch]) -> None:
+            first, lists = chunk
+            results = Results(self.columns, values[first:], 1, n, NO_BYTES, NO_STARTS)
+            self.run(lists, results, place, first)
+
+        on_threads(score, list(_chunks(batch)), threads)
+        return values.reshape(len(self.columns), n)
+
+    def words(self, batch: Batch, place: Place) -> tuple[I32, Words]:
+        """All lists' words end to end, and where each list starts among them."""
+        lengths, pieces = [], []
+        for first, lists in _chunks(batch):
+            strings = lists.list_starts[[0, -1]]
+            most = int(np.ptp(lists.string_starts[strings]) + np.ptp(strings)) // 2
+            room = (most + status.MAX_RESPONSES + 8) // 8 * 8
+            trail = np.empty(scratch_bytes(Words, room), np.uint8)
+            starts = np.empty(len(lists.list_starts), np.int32)
+            self.run(lists, Results(NO_STARTS, NO_ONSETS, 0, 0, trail, starts), place, first)
+            lengths.append(np.diff(starts))
+            pieces.append([field[: starts[-1]].copy() for field in carve(trail, 0, Words, room)])
+        starts = np.cumsum(np.concatenate([[0], *lengths]), dtype=np.int32)
+        return starts, Words(*map(np.concatenate, zip(*pieces)))
+
+
+def _chunks(batch: Batch) -> Iterator[tuple[int, Batch]]:
+    for first in range(0, max(len(batch.list_starts) - 1, 1), LISTS_PER_CALL):
+        starts = batch.list_starts[first : first + LISTS_PER_CALL + 1]
+        running = batch.running[min(first, len(batch.running) - 1) :]
+        yield first, batch._replace(list_starts=starts, running=running)

@@ -1,0 +1,210 @@
+"""A model file in memory, and the scoring of lists of any of its tasks."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pyfluency_kernels import declarations as at
+from pyfluency_kernels.arrays import I64, U8
+from pyfluency_kernels.container import pack, root_index, unpack
+from pyfluency_kernels.model import Root
+from pyfluency_kernels.parts import CHECKSUM_WORD, open_part, word_at
+from pyfluency_kernels.strings import read_strings
+
+from ..core.errors import InputError
+from ..core.lists import KEYS, Lists
+from ..core.model_file import check_model, make_root, read_card
+from ..core.notices import Notice
+from ..core.options import Names, NormOptions, ScoringOptions
+from ..io.names import task_name, task_names
+from ..io.output import PathLike, whole_file
+from ..io.text import opening
+from ..lexicon.tasks import load_task
+from .norms import norm_columns, without_norms
+from .overrides import Overrides
+from .pickling import restored, shrunk
+from .task import TaskEngine, group_bits
+
+
+def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> U8:
+    """A file that scores these tasks."""
+    checked, names = options.checked(), task_names(tasks)
+    if checked.scheme and len(names) > 1:
+        raise InputError(
+            f"A scheme is for one task, and here are {', '.join(names)}. Choose with --task."
+        )
+    parts = [load_task(name, checked, notices) for name in names]
+    return pack(make_root(parts, {"scoring": checked.card()}))
+
+
+class Model:
+    """A valid model file, and beside it a reviewer's overrides. Threads may share one."""
+
+    def __init__(self, file: U8, overrides: Any = None, notices: Sequence[Notice] = ()) -> None:
+        if overrides is not None and not isinstance(overrides, Overrides):
+            overrides = Overrides(overrides)
+        self.file, self.overrides, self._notices = file, overrides, notices
+        self.parts: Root = unpack(file)
+        self.tasks = tuple(read_strings(task.name)[0] for task in self.parts.tasks)
+        links = open_part(file, root_index(file), Root).tasks.tolist()
+        self._engines = {
+            name: TaskEngine(name, file, link, task, overrides)
+            for name, link, task in zip(self.tasks, links, self.parts.tasks)
+        }
+
+    @classmethod
+    def from_parts(cls, root: Root, overrides: Any = None) -> Self:
+        """From a tree of parts, such as `parts` with a predictor added."""
+        return cls.from_bytes(
+            pack(make_root(root.tasks, read_card(root), root.predictor)), overrides
+        )
+
+    @classmethod
+    def from_bytes(cls, file: Any, overrides: Any = None, source: object = "model") -> Self:
+        """From the contents of a model file."""
+        file = np.require(np.frombuffer(file, np.uint8), requirements="W")
+        check_model(file, source)
+        Model.__init__(model := cls.__new__(cls), file, overrides)
+        return model
+
+    @classmethod
+    def load(cls, path: PathLike, overrides: Any = None) -> Self:
+        with opening(Path(path), "a model"):
+            return cls.from_bytes(np.fromfile(Path(path), np.uint8), overrides, path)
+
+    @cached_property
+    def card(self) -> dict[str, Any]:
+        """How the model scores, and how it was trained."""
+        return read_card(self.parts)
+
+    @property
+    def checksum(self) -> str:
+        return f"{word_at(self.file, CHECKSUM_WORD) % 2**64:016x}"
+
+    def __repr__(self) -> str:
+        method = f", method={self.card['method']!r}" if "method" in self.card else ""
+        return f"{type(self).__name__}({list(self.tasks)}{method})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._unpickled, (shrunk(self.parts), self.checksum, self.overrides)
+
+    @classmethod
+    def _unpickled(cls, rest: bytes, checksum: str, overrides: Any) -> Self:
+        if (model := cls.from_bytes(restored(rest), overrides)).checksum != checksum:
+            raise InputError(
+                "This scorer was pickled with other lexicons than those installed here. Install the"
+                " same version on every worker, and store models with save, not pickle."
+            )
+        return model
+
+    def save(self, path: PathLike) -> None:
+        """Write the model file, whole or not at all."""
+        with whole_file(path) as temporary:
+            temporary.write_bytes(self.file.data)
+
+    def closing_notices(self) -> list[Notice]:
+        """What there is to say of the model's own files, once all lists are scored."""
+        return [*self._notices, *(self.overrides.unmatched() if self.overrides else ())]
+
+    def score_names(self, task: str | None = None) -> list[str]:
+        """Every score of a task, in the order of the C library's rows."""
+        return list(self.engine(task).places)
+
+    def entries(self, task: str | None = None) -> list[str]:
+        """The lexicon's words, by entry number."""
+        return self.engine(task).labels.words.to_pylist()
+
+    def score_table(
+        self,
+        lists: Lists,
+        measures: Names = None,
+        threads: int | None = None,
+        norms: NormOptions = NormOptions(),
+    ) -> tuple[pa.Table, list[Notice]]:
+        """A row for each list."""
+        measures, normed = without_norms(measures)
+        groups = self.default_groups(lists) if measures is None else group_bits(measures)
+        pieces, notices = [], []
+        for task, rows, own in self.split(lists):
+            table = task.table(own, groups, threads)
+            columns, found = norm_columns(task, own, norms) if normed else ({}, [])
+            for name, column in columns.items():
+                table = table.append_column(name, column)
+            pieces.append((task, rows, table))
+            notices += found
+        return self._joined(lists, pieces), notices
+
+    def word_table(self, lists: Lists) -> pa.Table:
+        """A row for each response."""
+        pieces = []
+        for task, rows, own in self.split(lists):
+            starts, table = task.words(own)
+            rows = np.arange(len(own)) if rows is None else rows
+            pieces.append((task, np.repeat(rows, np.diff(starts)), table))
+        return self._joined(lists, pieces)
+
+    def default_groups(self, lists: Lists) -> int:
+        timing = at.TIMING * (lists.onsets is not None)
+        properties = at.PROPERTIES * ("properties" in self.card.get("scoring", ()))
+        return at.COUNTS | at.CLUSTERS | at.SEMANTIC | at.ICA | timing | properties
+
+    def engine(self, name: str | None, place: str = "") -> TaskEngine:
+        if name is None and len(self.tasks) == 1:
+            return self._engines[self.tasks[0]]
+        if name is not None and (
+            found := self._engines.get(name) or self._engines.get(task_name(name))
+        ):
+            return found
+        raise self.no_such_task(name, place)
+
+    def no_such_task(self, name: str | None, place: str) -> InputError:
+        if not self.tasks:
+            return InputError(f"{place}this model reads tables of test scores, not word lists.")
+        problem = f'the task "{name}" is not in this model' if name else "no task is named"
+        return InputError(f"{place}{problem}. Use one of: {', '.join(self.tasks)}.")
+
+    def split(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
+        """Each task's engine, the rows of its lists (None for all) and the lists."""
+        column = lists.table["task"]
+        names = pc.unique(column).to_pylist() or self.tasks[:1]
+        for name in names:
+            if len(names) == 1:
+                yield self.engine(name, f"{lists.source}: "), None, lists
+            else:
+                rows = np.flatnonzero(pc.is_in(column, pa.array([name], column.type)).to_numpy())
+                yield self.engine(name, f"{lists.place(rows[0])}: "), rows, lists.take(rows)
+
+    @staticmethod
+    def _joined(
+        lists: Lists, pieces: Sequence[tuple[TaskEngine, I64 | None, pa.Table]]
+    ) -> pa.Table:
+        """The tasks' tables as one, in the lists' order and behind their keys."""
+        tables = []
+        for task, rows, table in pieces:
+            keys = lists.table.select(KEYS[:2])
+            keys = keys if rows is None else keys.take(rows)
+            columns = [*keys.columns, pa.repeat(task.name, len(table)), *table.columns]
+            tables.append(pa.table(columns, [*KEYS, *table.column_names]))
+        if len(tables) == 1:
+            return tables[0]
+        order = np.argsort(
+            np.concatenate([np.asarray(rows) for _, rows, _ in pieces]), kind="stable"
+        )
+        return pa.concat_tables(tables, promote_options="default").take(order)
+
+
+def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any = None) -> Model:
+    """A model of `task`, or else of the tasks that the lists name."""
+    named, notices = pc.unique(lists.table["task"]).to_pylist(), list[Notice]()
+    if task is None and None in named:
+        if not options.scheme:
+            raise InputError(
+                f"{lists.source}: the task is not named. Give it, as in --task animals."
+            )
+        task = Path(options.scheme).stem
+    return Model(model_file(task or named or "animals", options, notices), overrides, notices)

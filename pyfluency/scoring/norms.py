@@ -1,0 +1,126 @@
+"""Z-scores and percentiles of the count of correct words."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pyfluency_kernels import declarations as at
+from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.norms import (
+    TERMS,
+    Norms,
+    overruns,
+    planned_seconds,
+    standings,
+)
+
+from ..core.errors import InputError
+from ..core.lists import Lists
+from ..core.notices import Notice
+from ..core.options import Names, NormOptions, as_code
+from ..io.cells import as_numbers, as_text
+from .task import TaskEngine
+
+_COLUMNS = {
+    "age": ("age", "age_years", "age_at_visit", "naccage"),
+    "sex": ("sex", "gender"),
+    "education": ("education", "educ", "edu", "education_years", "years_of_education"),
+}
+_SEXES = {"f": 1.0, "female": 1.0, "woman": 1.0, "m": 0.0, "male": 0.0, "man": 0.0}
+# A number, or an initial that is not F, M or one for "other" or "unknown".
+_CODE = re.compile(r"\d+|(?![fmoux])[a-z]")
+# Beyond these a value is a code for "unknown", such as NACC's 99 years of education.
+_POSSIBLE = np.array([[1, 0, 0], [120, 1, 36]])
+
+
+def without_norms(measures: Names) -> tuple[Names, bool]:
+    """The groups that the kernels compute, and whether "norms" was asked for beside them."""
+    if measures is None:
+        return None, False
+    names = measures.split(",") if isinstance(measures, str) else list(measures)
+    others = [name for name in names if name.strip().lower() != "norms"]
+    return others, len(others) < len(names)
+
+
+def norm_columns(
+    task: TaskEngine, lists: Lists, options: NormOptions
+) -> tuple[dict[str, pa.Array], list[Notice]]:
+    """The z-score and percentile of each list, missing where the task's norms do not apply."""
+    norms, problem = task.part.norms, None
+    scores = np.full((len(lists), 2), np.nan)
+    if norms is None:
+        problem = f"There are no norms for {task.name} as scored here. See `pyfluency norms`."
+    else:
+        terms = [term for term, lowest in zip(TERMS, norms.lowest) if not np.isnan(lowest)]
+        counts, _, seconds = performance(task, lists, options)
+        standings(norms, counts, people_of(lists, terms, options), seconds, scores)
+        if n_missing := int(np.isnan(scores[:, 0]).sum()):
+            problem = (
+                f"{n_missing} of {len(lists)} {task.name} lists get no z-score. The norms are for "
+                f"readable lists of {describe(norms)}."
+            )
+    z, percentile = (pa.array(column, from_pandas=True) for column in scores.T)
+    return {"z_score": z, "percentile": percentile}, [
+        Notice("no_norms", problem)
+    ] if problem else []
+
+
+def describe(norms: Norms) -> str:
+    """Which test and which people the norms cover."""
+    limits = dict(zip(TERMS, zip(norms.lowest, norms.highest)))
+    sexes = {(0, 0): "men", (1, 1): "women", (0, 1): "men and women"}
+    covered = [f"{norms.seconds:g} seconds", sexes.get(limits.pop("sex"), "people")]
+    ranges = [f"{term} {low:g} to {high:g}" for term, (low, high) in limits.items() if low <= high]
+    return ", ".join([" by ".join(covered), *ranges])
+
+
+def performance(task: TaskEngine, lists: Lists, options: NormOptions) -> tuple[F64, float, F64]:
+    """Each list's count (NaN if unreadable), the test's duration, and each list's own duration."""
+    scores, limit = task.columns(lists, at.COUNTS, 1), task.part.time_limit
+    counts = np.where(scores[at.UNREADABLE] == 1, np.nan, scores[at.N_CORRECT])
+    planned = float(planned_seconds(options.duration or np.nan, limit))
+    seconds = np.full(len(lists), planned)
+    if lists.onsets is not None:
+        late = overruns(lists.onsets, planned, limit)
+        offsets = lists.responses.offsets.to_numpy()
+        seconds[np.searchsorted(offsets - offsets[0], np.flatnonzero(late), "right") - 1] = np.nan
+    return counts, planned, seconds
+
+
+def people_of(lists: Lists, terms: Sequence[str], options: NormOptions) -> F64:
+    """Age, sex and education for each list. NaN where unknown, or not among `terms`."""
+    people = np.full((len(lists), len(TERMS)), np.nan)
+    for term in terms:
+        column = _column(lists, term)
+        values = _sex(column, lists, options) if term == "sex" else as_numbers(column, lists.place)
+        people[:, TERMS.index(term)] = values
+    return np.where((_POSSIBLE[0] <= people) & (people <= _POSSIBLE[1]), people, np.nan)
+
+
+def _sex(column: pa.ChunkedArray, lists: Lists, options: NormOptions) -> F64:
+    labels, codes = codes_in(column), _SEXES
+    if options.female is not None:
+        codes = {as_code(options.female): 1.0, as_code(options.male): 0.0}
+    else:
+        # Beside "H" (hombre), even "M" (mujer) means something else.
+        for code in sorted(filter(_CODE.fullmatch, set(labels))):
+            raise InputError(
+                f'{lists.place(int((labels == code).argmax()))}: sex is "{code.upper()}", and such '
+                "codes differ between studies. Say which is which, as in --female 2 --male 1."
+            )
+    return np.array([codes.get(label, np.nan) for label in labels], float)
+
+
+def _column(lists: Lists, term: str) -> pa.ChunkedArray:
+    columns = {"_".join(name.casefold().split()): name for name in lists.table.column_names}
+    return lists.column(next((columns[name] for name in _COLUMNS[term] if name in columns), term))
+
+
+def codes_in(column: pa.ChunkedArray) -> NDArray[np.object_]:
+    coded = pc.dictionary_encode(pc.fill_null(as_text(column), ""))
+    distinct = np.array([as_code(value) for value in coded.dictionary.to_pylist()], object)
+    return distinct[coded.indices.to_numpy()]

@@ -1,0 +1,44 @@
+"""Small pickles of a model, for sending to workers that run the same installation."""
+
+import zlib
+
+import numpy as np
+
+from pyfluency_kernels.arrays import U8
+from pyfluency_kernels.container import pack, unpack
+from pyfluency_kernels.model import Root, Task
+from pyfluency_kernels.strings import read_strings
+
+from ..core.errors import InputError
+from ..core.model_file import read_card
+from ..core.options import FILES, ScoringOptions
+from ..lexicon.tasks import load_task
+
+BULKY = ("folding", "dictionary", "lexicon", "spellings", "similarity", "properties")
+
+
+def _built_in(task: Task, root: Root) -> Task | None:
+    options = {k: v for k, v in read_card(root).get("scoring", {}).items() if k not in FILES}
+    try:
+        return load_task(read_strings(task.name)[0], ScoringOptions(**options).checked(), [])
+    except InputError:
+        return None
+
+
+def shrunk(root: Root) -> bytes:
+    """The file without each part that a worker can take from its own built-in task."""
+    tasks = []
+    for task in root.tasks:
+        own = _built_in(task, root)
+        parts = {f: (getattr(task, f), getattr(own, f)) for f in (BULKY if own else ())}
+        same = [f for f, (a, b) in parts.items() if np.array_equal(pack(a), pack(b))]
+        tasks.append(task._replace(**dict.fromkeys(same)))
+    return zlib.compress(pack(root._replace(tasks=tasks)).data)
+
+
+def restored(rest: bytes) -> U8:
+    root, tasks = unpack(np.frombuffer(zlib.decompress(rest), np.uint8)), []
+    for task in root.tasks:
+        own = _built_in(task, root)
+        tasks.append(task._replace(**{f: getattr(own, f) for f in BULKY if not getattr(task, f)}))
+    return pack(root._replace(tasks=tasks))
