@@ -16,6 +16,7 @@ from pyfluency.cli import make_app
 from pyfluency.core import options, study_options
 from pyfluency.evaluation.result import Evaluation
 from pyfluency.scoring.task import ListScore
+from pyfluency_kernels.cautions import CAUTIONS, EFFECTS
 from pyfluency_kernels.declarations import GROUP_NOTES, GROUPS, MEASURES
 
 WRITTEN = "<!-- Written by `python -m docs.make_reference`. Edit the code. -->\n"
@@ -49,6 +50,20 @@ def measures_page() -> str:
             "".join([f"## `{name}`\n\n{fill(GROUP_NOTES[name], 100)}\n", *header, *rows])
         )
     return "\n".join(sections)
+
+
+def cautions_table() -> str:
+    rows = [
+        f"| `{each.code}` | {each.words[0].upper()}{each.words[1:]}. | {EFFECTS[each.withholds]} |"
+        for each in CAUTIONS
+    ]
+    return "\n".join(["| code | meaning | leaves |", "|---|---|---|", *rows, ""])
+
+
+def cautions_page() -> str:
+    """Only its first table is written here."""
+    text = Path(__file__).with_name("cautions.md").read_text(encoding="utf-8")
+    return re.sub(r"(?m)^\| code \|.*\n(\|.*\n)*", lambda _: cautions_table(), text, count=1)
 
 
 def _table(heading: str, rows: list[tuple[str, str]]) -> str:
@@ -114,7 +129,12 @@ def commands_page() -> str:
     )
 
 
-PAGES = {"measures.md": measures_page, "python.md": python_page, "commands.md": commands_page}
+PAGES = {
+    "measures.md": measures_page,
+    "python.md": python_page,
+    "commands.md": commands_page,
+    "cautions.md": cautions_page,
+}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():

@@ -1,6 +1,7 @@
 """The lower layers' functions, called with keywords as the API is."""
 
 from pyfluency.cohort import loading
+from pyfluency.cohort.scores import with_scores
 from pyfluency.core.keywords import typed
 from pyfluency.core.study_options import CohortOptions, FitOptions, OutcomeOptions, VisitOptions
 from pyfluency.learn import fitting
@@ -17,4 +18,4 @@ def fit(cohort, method="auto", **keywords):
 
 def scored_by(model, data):
     """The visits that `model` would predict for, with all their scores."""
-    return loading.with_scores(loading.load_visits(data, model, VisitOptions()), training=False)
+    return with_scores(loading.load_visits(data, model, VisitOptions()), training=False)

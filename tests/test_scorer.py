@@ -46,12 +46,13 @@ def test_scores_do_not_depend_on_threads_neighbours_or_interface(animals):
     lists = [rng.choice(words, rng.integers(0, 25)).tolist() for _ in range(9000)]
     table = animals.score(lists, measures="all", threads=1)
     assert_frame_equal(animals.score(pa.array(lists), measures="all", threads=3), table)
-    scores = table.iloc[:, 3:].to_numpy(float)
-    sliced = animals.score(pa.array(lists)[5000:5010], measures="all")
+    scores = table.drop(columns="cautions").iloc[:, 3:].to_numpy(float)
+    sliced = animals.score(pa.array(lists)[5000:5010], measures="all").drop(columns="cautions")
     np.testing.assert_array_equal(sliced.iloc[:, 3:].to_numpy(float), scores[5000:5010])
     with ThreadPoolExecutor(2) as pool:
-        singly = [list(score.to_dict().values()) for score in pool.map(animals.score_list, lists)]
-    np.testing.assert_array_equal(singly, scores)
+        singly = [score.to_dict() for score in pool.map(animals.score_list, lists)]
+    assert [row.pop("cautions", "") for row in singly] == table["cautions"].fillna("").tolist()
+    np.testing.assert_array_equal([list(row.values()) for row in singly], scores)
     assert len(animals.words(lists)) == table.n_responses.sum()
 
 
@@ -100,7 +101,6 @@ def test_a_time_limit_leaves_out_later_responses():
         (lambda s: (f := pf.Scorer("letter_f")).score_list(f.entries()[:1500]), "64 subcat"),
         (lambda s: s.score_list(["cat", 3]), "not text"),
         (lambda s: s.score_list(["cat", "dog"], [1.0]), "1 onsets for 2"),
-        (lambda s: s.score_list(["cat", "dog"], [2.0, 1.0]), "earlier than"),
     ],
 )
 def test_bad_input_is_named(animals, call, message):

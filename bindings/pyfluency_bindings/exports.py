@@ -9,18 +9,22 @@ from numba.core import types
 from numba.extending import intrinsic
 
 from pyfluency_kernels import status
-from pyfluency_kernels.arrays import U8
+from pyfluency_kernels.arrays import U8, as_int
+from pyfluency_kernels.cautions import NO_STANDING, OTHER_LENGTH, OVERRAN
 from pyfluency_kernels.container import root_index
-from pyfluency_kernels.declarations import N_CORRECT, N_MEASURES, UNREADABLE
+from pyfluency_kernels.declarations import N_CORRECT, N_MEASURES
 from pyfluency_kernels.jit import kernel
 from pyfluency_kernels.lexicon import Lexicon
 from pyfluency_kernels.model import Root, Task
-from pyfluency_kernels.norms import N_TERMS, Norms, overruns, planned_seconds, standing
+from pyfluency_kernels.norms import N_TERMS, Norms, standing
 from pyfluency_kernels.parts import Link, carve, emit_array, open_part
+from pyfluency_kernels.predict.doubts import covariate_caution
+from pyfluency_kernels.predict.features import History
 from pyfluency_kernels.predict.parts import Features, Predictor
 from pyfluency_kernels.predict.visit import predict_scratch_bytes, predict_visit
 from pyfluency_kernels.scoring import SCORES_AT, WORDS_AT, Results, Row, score_batch, scoring_bytes
 from pyfluency_kernels.strings import Strings, count_strings
+from pyfluency_kernels.text.onsets import length_cautions, planned_seconds, settle_onsets
 from pyfluency_kernels.text.reading import Batch
 from pyfluency_kernels.text.suggesting import suggest_entry
 from pyfluency_kernels.validate import validate
@@ -159,9 +163,11 @@ def score_lists(
     columns: Ints,
     width: int,
     scores: Doubles,
+    found: Ints,
+    n_found: int,
     progress: Longs,
 ) -> int:
-    """`progress` takes the number of lists scored, and of responses in the last."""
+    """`progress` takes the number of lists scored, and the last one's responses and cautions."""
     model, work = array_at(data, size), array_at(scratch, scratch_size)
     batch = Batch(
         array_at(text, text_size),
@@ -170,10 +176,20 @@ def score_lists(
         array_at(onsets, n_onsets),
         array_at(running, 1),
         array_at(verdicts, n_verdicts),
+        array_at(found, 0),
+        math.nan,
     )
     places = array_at(columns, width)
-    results = Results(places, array_at(scores, n_lists * width), width, 1, work[:0], places[:0])
-    code, progress[0], progress[1] = score_batch(
+    results = Results(
+        places,
+        array_at(scores, n_lists * width),
+        width,
+        1,
+        work[:0],
+        places[:0],
+        array_at(found, n_found),
+    )
+    code, progress[0], progress[1], progress[2] = score_batch(
         model, open_root(model).tasks[task], groups, batch, work, results
     )
     return code
@@ -240,8 +256,8 @@ def list_standing(
     task_number: int,
     scratch: Bytes,
     scratch_size: int,
-    onsets: Doubles,
-    n_onsets: int,
+    n_words: int,
+    found: int,
     person: Doubles,
     duration: float,
     result: Doubles,
@@ -250,10 +266,12 @@ def list_standing(
     model = array_at(data, size)
     task = open_part(model, open_root(model).tasks[task_number], Task)
     scores = carve(array_at(scratch, scratch_size), SCORES_AT, Row, N_MEASURES).scores
-    seconds = planned_seconds(duration, task.time_limit)
-    covered = task.norms >= 0 and scores[UNREADABLE] != 1
-    for onset in array_at(onsets, n_onsets):
-        covered = covered and not overruns(onset, seconds, task.time_limit)
+    words = carve(array_at(scratch, scratch_size), WORDS_AT, Words, status.MAX_RESPONSES)
+    # Scoring left the onsets in order, so this needs no scratch.
+    latest = settle_onsets(words.onset, n_words, task.time_limit, words.first[:0])[1]
+    wrong = length_cautions(latest, duration, task.time_limit, task.trained_seconds)
+    covered = task.norms >= 0 and not found & NO_STANDING and not wrong & (OVERRAN | OTHER_LENGTH)
+    seconds = planned_seconds(duration, task.time_limit, task.trained_seconds)
     result[0] = result[1] = math.nan
     if covered:
         norms, terms = open_part(model, task.norms, Norms), array_at(person, N_TERMS)
@@ -274,20 +292,30 @@ def predict_risk(
     n_visits: int,
     scores: Doubles,
     n_scores: int,
+    cautions: Ints,
+    n_lists: int,
     covariates: Doubles,
     n_covariates: int,
     scratch: Bytes,
     scratch_size: int,
     result: Doubles,
     capacity: int,
+    found: Longs,
 ) -> int:
-    model = array_at(data, size)
-    return predict_visit(
-        model,
-        open_root(model).predictor,
-        n_visits,
+    model, work = array_at(data, size), array_at(scratch, scratch_size)
+    tables = (
         array_at(scores, n_scores),
+        array_at(cautions, n_lists),
         array_at(covariates, n_covariates),
-        array_at(scratch, scratch_size),
-        array_at(result, capacity),
     )
+    visits = History(tables[0], tables[1], tables[2], as_int(0), n_visits - 1)
+    link, out = open_root(model).predictor, array_at(result, capacity)
+    code, found[0] = predict_visit(model, link, visits, work, out)
+    return code
+
+
+@export
+def judge_covariate(data: Bytes, size: int, covariate: int, value: float) -> int:
+    model = array_at(data, size)
+    predictor = open_part(model, open_root(model).predictor, Predictor)
+    return covariate_caution(model, predictor, covariate, value)

@@ -7,6 +7,7 @@ from typing import Any
 from numba.core import types
 
 from pyfluency_kernels import __version__, status
+from pyfluency_kernels.cautions import BAD_COVARIATE, CAUTIONS
 from pyfluency_kernels.container import FORMAT_VERSION
 from pyfluency_kernels.declarations import GROUPS, MEASURES
 from pyfluency_kernels.predict.visit import DECISIONS
@@ -41,6 +42,7 @@ def generated_header(checked: bool) -> str:
     groups = GROUPS | {"all": sum(GROUPS.values())}
     constants = {
         "CHECKED": int(checked),
+        "BAD_COVARIATE": BAD_COVARIATE,
         "VERSION": __version__,
         "FORMAT_VERSION": FORMAT_VERSION,
         "EVERY_GROUP": groups["all"],
@@ -48,6 +50,8 @@ def generated_header(checked: bool) -> str:
         "MAX_RESPONSE_BYTES": status.MAX_RESPONSE_BYTES,
         "MAX_LIST_BYTES": status.MAX_LIST_BYTES,
     }
+    labels = [(m.name, m.label) for m in MEASURES if m.name != "unreadable"]
+    labels += [(each.code, each.words) for each in CAUTIONS]
     messages = map(status.MESSAGES.get, range(max(status.MESSAGES) + 1))
     lines = [
         *(f"#define {name} {json.dumps(value)}" for name, value in constants.items()),
@@ -55,7 +59,8 @@ def generated_header(checked: bool) -> str:
         _array("char *const", "STATUSES", STATUSES),
         _array("char *const", "REASONS", REASONS),
         _array("char *const", "DECISIONS", DECISIONS),
-        _array("char *const", "LABELS", (text for m in MEASURES for text in (m.name, m.label))),
+        _array("char *const", "CAUTIONS", (each.code for each in CAUTIONS)),
+        _array("char *const", "LABELS", (text for pair in labels for text in pair)),
         _array("char *const", "GROUPS", groups),
         _array("int64_t", "GROUP_BITS", groups.values()),
     ]

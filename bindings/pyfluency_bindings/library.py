@@ -15,7 +15,10 @@ SEXES = ("male", "female", "unknown")
 
 
 class Responses(NamedTuple):
-    """A list in full. A verdict is None, "correct", "repetition", "intrusion" or "distinct"."""
+    """A list in full.
+
+    A verdict is None, "correct", "repetition", "intrusion", "distinct" or "ignored".
+    """
 
     strings: Sequence[str | bytes]
     onsets: Sequence[float] | None = None
@@ -37,10 +40,20 @@ def _spelled_out(said: AnyList) -> Responses:
     return said._replace(strings=strings, onsets=onsets)
 
 
+class Scores(dict[str, float]):
+    """A list's scores by name. Show the codes in `cautions` with them."""
+
+    def __init__(self, scores: Iterable[tuple[str, float]], cautions: list[str]) -> None:
+        super().__init__(scores)
+        self.cautions = cautions
+
+
 class LibraryError(ValueError):
-    def __init__(self, status: int, message: str) -> None:
+    """A refused call. `cautions` are those of a visit that gets no risk."""
+
+    def __init__(self, status: int, message: str, cautions: Sequence[str] = ()) -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.cautions = status, cautions
 
 
 class Library:
@@ -53,9 +66,18 @@ class Library:
         paths = (Path(folder, "lib", name).resolve() for name in SHARED)
         self.c: Any = self.ffi.dlopen(str(next(filter(Path.exists, paths), SHARED[0])))
 
-    def check(self, status: int) -> None:
+    def check(self, status: int, place: str = "", cautions: Sequence[str] = ()) -> None:
         if status:
-            raise LibraryError(status, self.text(self.c.pf_status_message(status)) or "")
+            message = f"{place}{self.text(self.c.pf_status_message(status))}"
+            raise LibraryError(status, message, cautions)
+
+    def cautions(self, bits: int) -> list[str]:
+        codes = (self.text(self.c.pf_caution(bits, index)) or "" for index in count())
+        return list(takewhile(bool, codes))
+
+    def label(self, name: str) -> str | None:
+        """What a clinician reads for a measure or a caution."""
+        return self.text(self.c.pf_label(name.encode()))
 
     def text(self, pointer: Any) -> str | None:
         return self.ffi.string(pointer).decode(errors="replace") if pointer else None
@@ -104,14 +126,15 @@ class Model:
             if verdict:
                 check(c.pf_list_override(self.work, i, getattr(c, f"PF_IS_{verdict.upper()}")))
 
-    def score(self, task: str, responses: AnyList) -> dict[str, float]:
+    def score(self, task: str, responses: AnyList) -> Scores:
         self._enter(task, responses)
         names = self._scores[self._find(task)]
         scores = self._library.ffi.new("double[]", len(names))
         self._library.check(self._library.c.pf_list_score(self.work, scores, len(names)))
-        return dict(zip(names, scores))
+        found = self._library.c.pf_list_cautions(self.work)
+        return Scores(zip(names, scores), self._library.cautions(found))
 
-    def score_batch(self, task: str, lists: Iterable[AnyList]) -> list[dict[str, float]]:
+    def score_batch(self, task: str, lists: Iterable[AnyList]) -> list[Scores]:
         """The scores of many lists, which are all transcripts or all not, and have no verdicts."""
         library, batch = self._library, list(map(_spelled_out, lists))
         running = bool(batch and batch[0].transcript)
@@ -121,15 +144,16 @@ class Model:
         onsets = [onset for said in batch for onset in said.onsets or ()]
         text, names = b"".join(strings), self.names(library.c.PF_SCORES, self._find(task))
         scores = library.ffi.new("double[]", len(batch) * len(names))
-        status = library.c.pf_score_batch(
+        found = library.ffi.new("pf_cautions[]", len(batch))
+        status = library.c.pf_score_lists(
             *(self.work, self._find(task), running, text, len(text)),
             *([0, *accumulate(map(len, strings))], onsets, len(strings)),
             *([0, *accumulate(len(said.strings) for said in batch)], len(batch)),
-            *(scores, len(scores), library.ffi.NULL),
+            *(scores, len(scores), found, library.ffi.NULL),
         )
         library.check(status)
         values = iter(scores)
-        return [dict(zip(names, values)) for _ in batch]
+        return [Scores(zip(names, values), library.cautions(bits)) for bits in found]
 
     def norms(
         self, age: float, sex: str, education: float, duration: float = math.nan
@@ -182,10 +206,20 @@ class Model:
         features = self.names(c.PF_FEATURES) if explain else []
         first = c.PF_TASK_RISKS + len(self.tasks)
         result = library.ffi.new("double[]", first + len(features))
-        library.check(c.pf_predict(person, result, len(result)))
+        status = c.pf_predict(person, result, len(result))
+        cautions, bad = (
+            library.cautions(c.pf_person_cautions(person)),
+            c.pf_person_bad_covariate(person),
+        )
+        library.check(
+            status,
+            f"{library.text(bad)}: " * (status == c.PF_BAD_COVARIATE and bool(bad)),
+            cautions,
+        )
         return {
             "risk": result[c.PF_RISK],
             "decision": library.text(c.pf_decision_name(int(result[c.PF_DECISION]))),
+            "cautions": cautions,
             "task_risks": dict(zip(self.tasks, result[c.PF_TASK_RISKS : first])),
             "contributions": dict(zip(features, result[first : len(result)])),
         }

@@ -22,6 +22,7 @@ const current = () => state.tests[state.open];
 const elapsed = (test) => Math.max(0, Date.now() - test.started);
 const sameVisit = (a, b) => a.participant === b.participant && a.visit === b.visit;
 const spaced = (name) => name.replaceAll("_", " ");
+const worded = (cautions) => cautions.map((code) => `Take care: ${library.label(code)}.`).join(" ");
 const titleOf = (test) => `${test.participant} · visit ${test.visit} · ${spaced(test.task)}`;
 const listOf = ({ responses }) => ({
   responses: responses.map((response) => response.word),
@@ -60,7 +61,8 @@ function draw() {
   $("title").textContent = titleOf(test);
   $("done").disabled = !test.over;
   if ($("response").value !== test.draft.word) $("response").value = test.draft.word;
-  $("headline").replaceChildren(...HEADLINE.map((name) => pair(library.label(name), scores[name])));
+  $("headline").replaceChildren(...HEADLINE.map((name) => pair(library.label(name), scores.unreadable ? NaN : scores[name])));
+  $("cautions").textContent = worded(scores.cautions);
   $("scores").replaceChildren(...Object.entries(scores).map((score) => pair(...score)));
   drawWords(test, model);
   drawCompletions(test, model);
@@ -74,8 +76,8 @@ function drawHome() {
   const label = (task) => spaced(task) + (modelFor(task).trained ? " (with risk)" : "");
   $("task").replaceChildren(...tasks.map((task) => new Option(label(task), task)));
   $("tests").replaceChildren(...state.tests.map((test, i) => {
-    const { n_correct, unreadable } = modelFor(test.task).score(test.task, listOf(test));
-    const count = element("b", {}, unreadable ? "unreadable" : `${n_correct} correct`);
+    const { n_correct, unreadable, cautions } = modelFor(test.task).score(test.task, listOf(test));
+    const count = element("b", {}, unreadable === 0 ? `${n_correct} correct${cautions.length ? " ⚠" : ""}` : spaced(cautions[0]));
     return element("button", { onclick: () => show(i) }, titleOf(test), count);
   }).reverse());
 }
@@ -124,8 +126,7 @@ function drawFacts(test) {
 
 function normsOf(test, model, scores) {
   const source = model.normsSource(test.task), { age, sex, education } = test.facts;
-  if (scores.unreadable) return "Too many responses are outside the lexicon. Check the task and the language.";
-  if (!source || !test.over) return "";
+  if (!source || !test.over || scores.unreadable !== 0) return "";
   const person = { age, sex: SEXES.get(sex), education, duration: TEST_MS / 1000 };
   const { zScore, percentile } = model.norms(test.task, listOf(test), person);
   if (Number.isNaN(zScore)) return "No z-score: age, sex or education is missing or outside the norms.";
@@ -144,14 +145,15 @@ function riskOf(test, model) {
     visits.set(other.visit, visit);
   }
   try {
-    const { risk, decision } = model.predict([...visits.values()]), { outcome, notice } = model.card;
+    const { risk, decision, cautions } = model.predict([...visits.values()]), { outcome, notice } = model.card;
     const percent = element("data", { value: risk }, `${(100 * risk).toFixed(1)}%`);
     return [
       element("strong", {}, "Risk ", percent, `, ${decision}`),
+      element("p", { className: "caution" }, worded(cautions)),
       element("p", { className: "note" }, `Outcome: ${outcome}. ${notice}`),
     ];
   } catch (error) {
-    if (error instanceof FluencyError) return [`No risk: ${error.message}.`];
+    if (error instanceof FluencyError) return [`No risk can be given: ${error.message}.`];
     throw error;
   }
 }

@@ -118,8 +118,8 @@ N_UNRECOGNIZED = measure("n_unrecognized", COUNTS, "Responses that are no known 
 UNREADABLE = measure(
     "unreadable",
     COUNTS,
-    "1 if the list seems to be in another language or for another task. Such a list gets no risk. "
-    "[Scoring](scoring.md#how-a-response-is-read) has the rule.",
+    "1 if the list is in another language, for another task or largely no words. Its other scores "
+    "then say nothing of the person. [Cautions](cautions.md) has the rules.",
     whole=True,
 )
 

@@ -29,6 +29,9 @@ class Task(NamedTuple):
     clustering: int
     literal: int
     time_limit: float
+    clues: Link = None
+    trained_seconds: float = 0.0
+    reviewed: int = 0
 
 
 @part("MODL")

@@ -1,7 +1,7 @@
 """Where a count of correct words stands among healthy people of that age, sex and education."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .arrays import F64, U8
 from .jit import entry, kernel
@@ -9,10 +9,6 @@ from .parts import part
 
 TERMS = ("age", "sex", "education")
 N_TERMS = len(TERMS)
-
-USUAL_SECONDS = 60.0
-# A last word that is begun as time is called does not make the test a longer one.
-GRACE_SECONDS = 5.0
 
 
 @part("NORM")
@@ -35,20 +31,6 @@ class Norms(NamedTuple):
 def valid_norms(model: U8, norms: Norms) -> bool:
     sized = len(norms.weights) == len(norms.lowest) == len(norms.highest) == N_TERMS
     return sized and 0 < norms.deviation < math.inf
-
-
-@kernel
-def planned_seconds(duration: float, time_limit: float) -> float:
-    """For how long responses were counted. `duration` is NaN unless the user gave one."""
-    if math.isnan(duration):
-        return time_limit if time_limit < math.inf else USUAL_SECONDS
-    return min(duration, time_limit)
-
-
-@kernel
-def overruns(onset: Any, planned: float, time_limit: float) -> Any:
-    """Whether an onset, or each of an array, shows that the test ran longer than planned."""
-    return (onset > planned + GRACE_SECONDS) & (onset <= time_limit)
 
 
 @kernel

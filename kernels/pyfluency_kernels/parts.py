@@ -4,8 +4,8 @@ A part is a named tuple. Each field is one section of the file: an array, a numb
 other parts. In Python a link holds the linked part itself (or None); in a kernel it holds that
 part's index (or -1), to be given to `open_part`. docs/model-format.md specifies the bytes.
 
-A part grows by fields at its end, each with a default: a number, None for a link, or () for an
-array. A file that lacks such a field gives the default.
+A part grows by fields at its end, each with a default: a number, None for a link, or NO_ITEMS
+for an array. A file that lacks such a field gives the default.
 """
 
 from collections.abc import Callable
@@ -23,6 +23,7 @@ from .jit import OPTIONS
 
 Link: TypeAlias = Annotated[Any, "link"]
 Links: TypeAlias = Annotated[Any, "links"]
+NO_ITEMS: Any = ()
 Part = TypeVar("Part")
 
 ALIGNMENT = 64

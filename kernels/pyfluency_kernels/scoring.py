@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from . import cautions, status
 from . import declarations as at
-from . import status
 from .arrays import F64, I32, U8
 from .jit import entry, kernel
 from .measures.clusters import STATIC, TROYER, generalized_clusters, snafu_clusters, troyer_clusters
@@ -46,6 +46,7 @@ class Results(NamedTuple):
     column_step: int
     trail: U8
     word_starts: I32
+    cautions: I32  # for each list, unless empty
 
 
 @kernel
@@ -99,28 +100,33 @@ def measure_list(
 @entry
 def score_batch(
     model: U8, link: int, groups: int, batch: Batch, scratch: U8, results: Results
-) -> tuple[int, int, int]:
+) -> tuple[int, int, int, int]:
     """Score lists of the task at `link`.
 
-    Returns a status, the number of lists scored, and the number of responses in the last.
+    Returns a status, the number of lists scored, and the last one's responses and cautions.
     """
     task = open_part(model, link, Task)
     n_scores = max(at.N_MEASURES, count_strings(model, task.score_names))
     scores = carve(scratch, SCORES_AT, Row, n_scores).scores
     words = carve(scratch, WORDS_AT, Words, MAX_RESPONSES)
-    keeping, n = len(results.word_starts) > 0, 0
+    keeping, n, found = len(results.word_starts) > 0, 0, 0
     if keeping:
         words = carve(results.trail, 0, Words, len(results.trail) // scratch_bytes(Words, 8) * 8)
         results.word_starts[0] = 0
     for row in range(len(batch.list_starts) - 1):
-        n = read_list(model, task, batch, row, scratch, words)
+        n, found = read_list(model, task, batch, row, scratch, words)
         if n < 0:
-            return -n, row, 0
+            return -n, row, 0, 0
         measure_list(model, task, groups, words, n, scratch, scores)
+        scores[at.UNREADABLE] = found & cautions.NO_STANDING != 0
+        for i in range(n_scores if found & cautions.NO_SCORES else 0):
+            scores[i] = math.nan
+        if len(results.cautions):
+            results.cautions[row] = found
         for c in range(len(results.columns)):
             place = np.uint64(row * results.row_step + c * results.column_step)
             results.values[place] = scores[np.uint32(results.columns[c])]
         if keeping:
             results.word_starts[row + 1] = results.word_starts[row] + n
             words = advance(words, n)
-    return status.OK, len(batch.list_starts) - 1, n
+    return status.OK, len(batch.list_starts) - 1, n, found

@@ -15,12 +15,13 @@ MODEL_MALFORMED = 15
 UNKNOWN_TASK = 20
 RESPONSE_TOO_LONG = 21
 LIST_TOO_LONG = 22
-ONSETS_BACKWARDS = 23
+ONSETS_BACKWARDS = 23  # No call gives this.
 LIST_TOO_VARIED = 24
 NO_PREDICTOR = 30
 UNREADABLE_LIST = 31
 NO_LIST = 32
 BAD_COVARIATE = 33
+DOUBTFUL_TEST = 34
 
 MAX_RESPONSE_BYTES = 10_000
 MAX_LIST_BYTES = 100_000
@@ -48,4 +49,5 @@ MESSAGES = {
     UNREADABLE_LIST: "too much of the list is outside the lexicon: another language or task",
     NO_LIST: "the visit has no list of any task that the model uses",
     BAD_COVARIATE: "a covariate is missing or has a value that the model does not know",
+    DOUBTFUL_TEST: "the test is incomplete, or is not of the length that the model knows",
 }

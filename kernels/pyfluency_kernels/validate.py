@@ -21,6 +21,7 @@ from .predict.validate import valid_features, valid_linear, valid_member, valid_
 from .projection import Projection, valid_projection
 from .similarity import Properties, Similarity, valid_similarity
 from .strings import Strings, count_strings, valid_strings
+from .text.doubts import Clues
 from .text.spelling import Spellings, valid_spellings
 from .text.tokens import Folding, valid_folding
 
@@ -35,6 +36,7 @@ def valid_task(model: U8, task: Task) -> bool:
         and is_part(model, task.similarity, Similarity)
         and is_part(model, task.sounds, Sounds)
         and (task.norms == -1 or is_part(model, task.norms, Norms))
+        and (task.clues == -1 or is_part(model, task.clues, Clues))
         and is_part(model, task.properties, Properties)
         and is_part(model, task.projection, Projection)
     ):
@@ -87,6 +89,7 @@ CHECKS = {
     Folding: valid_folding,
     Lexicon: valid_lexicon,
     Dictionary: kernel(lambda model, dictionary: True),
+    Clues: kernel(lambda model, clues: len(clues.marks) == len(clues.fingerprints)),
     Spellings: valid_spellings,
     Similarity: valid_similarity,
     Sounds: valid_sounds,

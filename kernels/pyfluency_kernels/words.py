@@ -70,6 +70,7 @@ class Words(NamedTuple):
     item: I32  # the input string in which the response starts
     start: I32  # its bytes in the input text
     end: I32
+    token: I32  # its first token
 
 
 class Correct(NamedTuple):

@@ -16,7 +16,7 @@ from pyfluency_kernels.arrays import F64
 from pyfluency_kernels.status import MESSAGES
 
 from ..cohort.cohort import Cohort
-from ..cohort.loading import with_scores
+from ..cohort.scores import with_scores
 from ..core.errors import InputError
 from ..core.study_options import FitOptions
 from ..learn.fitting import fit

@@ -8,13 +8,14 @@ from pyfluency_kernels import __version__ as __version__
 
 from ..core.keywords import names_in, typed
 from ..core.lists import Lists
-from ..core.notices import Notice, tell
+from ..core.notices import Notice, caution_notices, tell
 from ..core.options import Names, NormOptions, ReadOptions, ScoringOptions
 from ..core.study_options import VisitOptions
 from ..io.formats import paths_in
-from ..io.output import PathLike, write_text
 from ..io.reader import read_lists
-from ..scoring.model import Model, model_file, model_for
+from ..io.saving import PathLike, write_text
+from ..scoring.model import Model, check_timed, model_file, model_for
+from ..scoring.norms import check_wanted
 from ..scoring.reading import request_for
 from ..scoring.task import ListScore, group_bits
 
@@ -94,6 +95,7 @@ class Scorer(Model):
         measures: Names = None,
         keep: Sequence[str] = (),
         task: str | None = None,
+        visit_order: Names = None,
         **keywords: Any,
     ) -> None:
         """Write one offline HTML page of these lists, with the input's columns in `keep`.
@@ -104,7 +106,7 @@ class Scorer(Model):
 
         reading, norms = typed(self.report, keywords, ReadOptions, NormOptions)
         lists = self._read(data, task, reading)
-        html, notices = scores_page(self, lists, measures, norms, names_in(keep))
+        html, notices = scores_page(self, lists, measures, norms, names_in(keep), visit_order)
         tell([*lists.notices, *notices, *self.closing_notices()])
         write_text(html, path, [lists.source, *(paths_in(data) or ())])
 
@@ -150,12 +152,14 @@ def score(
         score, keywords | {"task": task}, ReadOptions, ScoringOptions, NormOptions
     )
     lists = read_lists(data, request_for(reading))
+    check_timed(lists.onsets is not None, scoring, lists.source)
     return _scores(model_for(lists, task, scoring, overrides), lists, measures, threads, norms)
 
 
 def _scores(
     model: Model, lists: Lists, measures: Names, threads: int | None, norms: NormOptions
 ) -> "pd.DataFrame":
-    table, notices = model.score_table(lists, measures, threads, norms)
-    tell([*lists.notices, *notices, *model.closing_notices()])
+    check_wanted(norms, measures)
+    table, tally = model.score_table(lists, measures, threads, norms)
+    tell([*lists.notices, *caution_notices(tally, "list"), *model.closing_notices()])
     return table.to_pandas(split_blocks=True, use_threads=False)

@@ -8,7 +8,7 @@ from typing import Any
 from ..core.keywords import typed
 from ..core.notices import tell
 from ..core.options import Names, NormOptions, Outputs, ReadOptions
-from ..io.output import PathLike
+from ..io.saving import PathLike
 from ..scoring.model import Model
 from ..scoring.reading import request_for
 from .cluster import scored_frame
@@ -21,7 +21,6 @@ def score_files(
     output: PathLike | None,
     *,
     progress: Callable[[float], None] | None = None,
-    norms: NormOptions = NormOptions(),
     **keywords: Any,
 ) -> Summary:
     """Score files and folders of any size, in memory that does not grow with their rows.
@@ -29,9 +28,9 @@ def score_files(
     Args:
         output: The table of scores, or None for standard output. It appears whole or not at all.
         progress: Called with the share of the input that is done.
-        keywords: `Outputs` and `ReadOptions`.
+        keywords: `Outputs`, `ReadOptions` and `NormOptions`.
     """
-    reading, outputs = typed(score_files, keywords, ReadOptions, Outputs)
+    reading, outputs, norms = typed(score_files, keywords, ReadOptions, Outputs, NormOptions)
     given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     summary = score_archive(scorer, [*map(Path, given)], output, reading, outputs, norms, progress)
     tell(summary.notices)
@@ -43,7 +42,6 @@ def score_dask(
     frame: Any,
     *,
     measures: Names = None,
-    norms: NormOptions = NormOptions(),
     keep: Sequence[str] = (),
     shuffle: bool = True,
     **keywords: Any,
@@ -54,7 +52,7 @@ def score_dask(
         keep: Columns of the input to carry into the output.
         shuffle: Gather each participant's rows first. Turn it off only if no participant has rows
             in two partitions.
-        keywords: `ReadOptions`.
+        keywords: `ReadOptions` and `NormOptions`.
     """
-    (reading,) = typed(score_dask, {"task": scorer.tasks} | keywords, ReadOptions)
+    reading, norms = typed(score_dask, {"task": scorer.tasks} | keywords, ReadOptions, NormOptions)
     return scored_frame(scorer, frame, request_for(reading), measures, norms, keep, shuffle)

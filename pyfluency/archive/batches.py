@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ..io.cells import as_array
+from ..io.cells import as_array, mask
 from ..io.grouping import keys_of
 from ..io.keys import changes, identity
 from ..io.layout import Plan
@@ -21,6 +21,15 @@ _LONGEST_LIST = 4096
 _LINE = "\0line"
 
 
+def _whose(sheet: Sheet, plan: Plan) -> list[pa.Array]:
+    """Each row's list. A row with no ID stays with the list that it follows."""
+    keys = identity(keys_of(sheet, plan))
+    if not keys[0].null_count:
+        return keys
+    rows = np.maximum.accumulate(np.arange(len(sheet)) * mask(keys[0].is_valid()))
+    return [key.take(rows) for key in keys]
+
+
 def stitched(batches: Iterable[Portion], plan: Plan) -> Iterator[Portion]:
     """Move the rows of each batch's last list to the next, where the list may go on."""
     held = None
@@ -29,7 +38,7 @@ def stitched(batches: Iterable[Portion], plan: Plan) -> Iterator[Portion]:
         if plan.fill_down:
             sheet = filled_down(sheet, plan.keys)
         end = sheet.take(slice(-_LONGEST_LIST, None))
-        starts = np.flatnonzero(changes(identity(keys_of(end, plan)), len(end)))
+        starts = np.flatnonzero(changes(_whose(end, plan), len(end)))
         cut = len(sheet) - len(end) + (starts[-1] if len(starts) else 0)
         held = sheet.take(slice(cut, None))
         if cut:
@@ -43,10 +52,11 @@ def regrouped(batches: Iterable[Portion], plan: Plan, folder: Path) -> Iterator[
 
     Lists go to numbered buckets as they first appear, so reading the buckets keeps that order.
     """
-    seen, overflow = Seen(), set[str]()
+    seen, overflow, broken = Seen(), set[str](), dict[int, tuple[str, str]]()
     for sheet, progress in batches:
         overflow.update(sheet.overflow)
-        buckets = seen.numbers(fingerprints(identity(keys_of(sheet, plan)))) // LISTS_PER_BUCKET
+        broken.update(sheet.broken)
+        buckets = seen.numbers(fingerprints(_whose(sheet, plan))) // LISTS_PER_BUCKET
         order = np.argsort(buckets, kind="stable")
         rows = pa.record_batch(sheet.columns | {_LINE: sheet.lines}).take(order)
         numbers, starts, counts = np.unique(buckets[order], return_index=True, return_counts=True)
@@ -66,5 +76,7 @@ def regrouped(batches: Iterable[Portion], plan: Plan, folder: Path) -> Iterator[
             columns = {name: as_array(table[name]) for name in table.column_names}
             lines = columns.pop(_LINE).to_numpy()
             extra = tuple(name for name in columns if name in overflow)
-            parts.append(replace(sheet, columns=columns, lines=lines, overflow=extra))
+            parts.append(
+                replace(sheet, columns=columns, lines=lines, overflow=extra, broken=broken)
+            )
         yield stack(parts), (1 + (number + 1) / total) / 2

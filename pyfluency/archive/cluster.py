@@ -17,9 +17,10 @@ from ..io.cells import trimmed
 from ..io.frames import frame_sheet
 from ..io.layout import Plan
 from ..io.names import task_names
-from ..io.reader import plan_for, select
+from ..io.reader import as_stated, check_heeded, plan_for, select
 from ..io.request import Request
 from ..scoring.model import Model
+from ..scoring.norms import check_wanted
 from .seen import fingerprints
 from .tables import conformed, with_kept
 
@@ -37,8 +38,8 @@ def scored_frame(
     shuffle: bool,
 ) -> Any:
     def scores(lists: Lists) -> pa.Table:
-        table, notices = model.score_table(lists, measures, 1, norms)
-        tell([*lists.notices, *notices])  # Nothing but a table returns from a lazy frame's worker.
+        table, _ = model.score_table(as_stated(lists, request.options), measures, 1, norms)
+        tell(lists.notices)  # Nothing but a table returns from a lazy frame's worker.
         return with_kept(table, lists, keep)
 
     tasks = request.tasks
@@ -53,6 +54,7 @@ def scored_frame(
             " participant_column, after reset_index() if it is the index."
         )
     participant = str(plan.participant)
+    check_wanted(norms, measures)
     if shuffle:
         # Only whole lists show what each column is for, and theirs may be in any partition.
         ids = head[participant].dropna().unique()[:_SAMPLE_IDS]
@@ -60,6 +62,7 @@ def scored_frame(
         _, plan, _ = plan_for(frame_sheet(head), request)
         meta = _marked(head.iloc[:0], participant, {"number": 0})
         frame = frame.map_partitions(_marked, participant, meta=meta).shuffle(_PERSON)
+    check_heeded(request.options, plan.heeded, "the table")
     # A list of each task shows which columns the result has.
     example = assemble(frame_sheet(head), plan).take([0] * len(tasks))
     table = example.table.set_column(KEYS.index("task"), "task", pa.array(tasks))

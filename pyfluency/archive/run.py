@@ -14,20 +14,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels import __version__
+from pyfluency_kernels.cautions import NO_SCORES, codes_of
 
 from ..core.errors import InputError
-from ..core.keywords import names_in
+from ..core.keywords import names_in, refuse_any
 from ..core.lists import KEYS, Lists
-from ..core.notices import Notice
-from ..core.options import NormOptions, Outputs, ReadOptions
+from ..core.notices import Notice, caution_notices
+from ..core.options import NormOptions, Outputs, ReadOptions, ScoringOptions
 from ..core.threads import Workers
 from ..io.cells import as_array
 from ..io.formats import files_in
+from ..io.guarding import check_outputs
 from ..io.keys import identity
-from ..io.output import PathLike, Write, check_outputs, is_stream, table_writer, whole_file
-from ..io.reader import in_both, named_task, no_such_task, select
+from ..io.output import Write, table_writer
+from ..io.reader import as_stated, check_heeded, in_both, named_task, no_such_task, select
 from ..io.rejects import Rejects
-from ..scoring.model import Model
+from ..io.saving import PathLike, is_stream, unwinding, whole_file
+from ..scoring.model import Model, check_timed, model_for
+from ..scoring.norms import check_wanted
 from ..scoring.reading import request_for
 from .seen import Hashes, Seen, fingerprints
 from .stream import Job, Source
@@ -42,7 +46,8 @@ class Summary:
 
     Attributes:
         empty: How many of the lists that were scored had no response.
-        unreadable: How many of them the lexicon mostly failed to read.
+        unreadable: How many of them were in another language, of another task or no words.
+        cautions: How many of them had each caution.
         left_out: How many lists of each other task there were.
         rejected: How many rows and files could not be read.
         notices: The caveats, of which a run keeps the first thousand.
@@ -51,6 +56,7 @@ class Summary:
     lists: int = 0
     empty: int = 0
     unreadable: int = 0
+    cautions: Counter[str] = field(default_factory=Counter)
     left_out: Counter[str] = field(default_factory=Counter)
     rejected: int = 0
     provenance: dict[str, str] = field(default_factory=dict)
@@ -58,7 +64,7 @@ class Summary:
 
 
 def score_archive(
-    model: Model | Callable[[Lists], Model],
+    model: Model | ScoringOptions,
     inputs: Sequence[Path],
     output: PathLike | None,
     reading: ReadOptions,
@@ -66,23 +72,31 @@ def score_archive(
     norms: NormOptions,
     progress: Callable[[float], None] | None = None,
     protect: Sequence[Any] = (),
+    overrides: Any = None,
 ) -> Summary:
-    """`model` may be a function that makes one for some lists. No output replaces `protect`."""
+    """Given options, makes a model of the tasks found. No output replaces `protect`."""
     paths = list(dict.fromkeys(file for path in inputs for file in files_in(path)))
     targets = {"scores": output, "words": outputs.words, "rejects": outputs.rejects}
     targets = {name: path for name, path in targets.items() if path or name == "scores"}
-    check_outputs([*targets.values(), outputs.report], protect := [*paths, *protect])
+    protect, reviewed = (
+        [*paths, *protect],
+        bool(model.overrides if isinstance(model, Model) else overrides),
+    )
+    check_outputs([*targets.values()], [outputs.report], protect, outputs.force, reviewed)
+    if not outputs.report:
+        check_wanted(norms, outputs.measures)
+        refuse_any({"--visit-order is for --report. Leave it out.": outputs.visit_order})
     if reading.task is None and isinstance(model, Model) and len(model.tasks) == 1:
         reading = replace(reading, task=model.tasks)
     source = Source(paths, request_for(reading))
     if output and not is_stream(output):
         source.scratch = Path(output).parent
-    run = _Run(model, source, outputs, norms, progress)
+    run = _Run(model, overrides, source, outputs, norms, progress)
     while True:
         summary, run.held = Summary(), []
         source.request = request_for(reading, Rejects() if outputs.rejects else None)
         try:
-            with ExitStack() as stack:
+            with unwinding(), ExitStack() as stack:
                 page = outputs.report and stack.enter_context(whole_file(outputs.report))
                 writers = {
                     name: stack.enter_context(
@@ -100,6 +114,11 @@ def score_archive(
             log.info("Starting again, because %s.", reason)
 
 
+def _empty(lists: Lists) -> int:
+    given = True if lists.cautions is None else lists.cautions & NO_SCORES == 0
+    return int(((np.diff(lists.responses.offsets) == 0) & given).sum())
+
+
 class _StartAgain(Exception):
     """The input proved to be other than its start suggested. The run now knows better."""
 
@@ -110,12 +129,14 @@ class _Scored(NamedTuple):
     hashes: Hashes
     left_out: dict[str, int]
     tables: dict[str, pa.Table]
+    tally: Counter[int]
 
 
 class _Run:
     def __init__(
         self,
-        model: Model | Callable[[Lists], Model],
+        model: Model | ScoringOptions,
+        overrides: Any,
         source: Source,
         outputs: Outputs,
         norms: NormOptions,
@@ -124,14 +145,14 @@ class _Run:
         self.source, self.outputs, self.norms, self.progress = source, outputs, norms, progress
         self.keep, self.tasks = names_in(outputs.keep), source.request.tasks
         self.model = model if isinstance(model, Model) else None
-        self.make = None if isinstance(model, Model) else model
+        self.scoring, self.overrides = None if isinstance(model, Model) else model, overrides
         self.examples: dict[str | None, Lists] = {}
         self.schemas: dict[str, pa.Schema] = {}
         self.lock = threading.Lock()
         self.held: list[Lists] = []
 
     def write(self, workers: Workers, writers: dict[str, Write], summary: Summary) -> None:
-        seen, layouts = Seen(), set[str]()
+        seen, layouts, heeded, timed, tally = Seen(), set[str](), set[str](), False, Counter[int]()
         parts: dict[int, tuple[int, str]] = {}
         with closing(self.source.jobs(workers)) as jobs:  # type: ignore[type-var]
             for done in workers.in_order(self._score, jobs):
@@ -158,8 +179,10 @@ class _Run:
                     writers[name](self._widened(name, table))
                 summary.notices += lists.notices[: max(1000 - len(summary.notices), 0)]
                 summary.lists += len(lists)
-                summary.empty += int((np.diff(lists.responses.offsets) == 0).sum())
-                if len(lists) and "unreadable" in done.tables["scores"].column_names:
+                heeded, timed = heeded | lists.heeded, timed or lists.onsets is not None
+                tally += done.tally
+                if len(lists):
+                    summary.empty += _empty(lists)
                     summary.unreadable += pc.sum(done.tables["scores"]["unreadable"]).as_py() or 0
                 summary.left_out.update(done.left_out)
                 if self.progress:
@@ -169,42 +192,53 @@ class _Run:
             raise no_such_task(first, self.tasks, summary.left_out)
         if not summary.lists or self.model is None:
             raise InputError(f"{first}: no list could be read. Leave out --rejects to see why.")
-        summary.notices += self.model.closing_notices()
+        check_heeded(self.source.request.options, heeded, first)
+        check_timed(timed, self.scoring or ScoringOptions(), first)
+        summary.cautions.update({codes_of(bit): count for bit, count in tally.items()})
+        summary.notices += [*caution_notices(tally, "list"), *self.model.closing_notices()]
 
     def report(self, summary: Summary) -> str:
         from ..report.scores import scores_page
 
         assert self.model and self.held
         lists = Lists.concat(self.held)
-        page, notices = scores_page(self.model, lists, self.outputs.measures, self.norms, self.keep)
+        page, notices = scores_page(
+            self.model,
+            lists,
+            self.outputs.measures,
+            self.norms,
+            self.keep,
+            self.outputs.visit_order,
+        )
         summary.notices += notices
         return page
 
     def _score(self, job: Job) -> _Scored:
-        every = named_task(job.load(), self.tasks)
-        lists, left_out, tables = select(every, self.tasks), {}, {}
+        every = named_task(as_stated(job.load(), self.source.request.options), self.tasks)
+        lists, left_out, tables, tally = select(every, self.tasks), {}, {}, Counter[int]()
         if len(lists) < len(every):
             counts = Counter(every.table["task"].to_pylist())
             left_out = {t: n for t, n in counts.items() if t and t not in self.tasks}
         if len(lists):
             model = self._model(lists)
-            scores, notices = model.score_table(lists, self.outputs.measures, 1, self.norms)
-            tables["scores"], lists = with_kept(scores, lists, self.keep), lists.noting(*notices)
+            scores, tally = model.score_table(lists, self.outputs.measures, 1, self.norms)
+            tables["scores"] = with_kept(scores, lists, self.keep)
             if self.outputs.words:
                 tables["words"] = model.word_table(lists)
         hashes = fingerprints(identity(lists.table.select(KEYS).columns))
-        return _Scored(job._replace(load=Lists.none), lists, hashes, left_out, tables)
+        return _Scored(job._replace(load=Lists.none), lists, hashes, left_out, tables, tally)
 
     def _model(self, lists: Lists) -> Model:
         """One model for the whole run, so that one checksum stands for all of it."""
         tasks = as_array(lists.table["task"])
         with self.lock:
             new = set(pc.unique(tasks).to_pylist()) - self.examples.keys()
-            if self.make and new:
+            if self.scoring and new:
                 labels = tasks.to_pylist()
                 self.examples |= {task: lists.take([labels.index(task)]) for task in new}
                 examples = [self.examples[task] for task in sorted(self.examples, key=str)]
-                earlier, self.model = self.model, self.make(Lists.concat(examples))
+                earlier, task = self.model, self.tasks or None
+                self.model = model_for(Lists.concat(examples), task, self.scoring, self.overrides)
                 if earlier is not None:
                     raise _StartAgain("the input holds more tasks than its start")
             assert self.model is not None

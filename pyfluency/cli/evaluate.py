@@ -9,9 +9,11 @@ import typer
 from ..core.notices import tell
 from ..core.study_options import CohortOptions, FitOptions, OutcomeOptions, Testing
 from ..evaluation.study import evaluated
-from ..io.output import check_outputs, write_table, write_text
+from ..io.guarding import check_outputs
+from ..io.output import write_table
+from ..io.saving import write_text
 from ..learn.methods import TRAINABLE
-from .options import Inputs, Output, expand_options
+from .options import Force, Inputs, Output, expand_options
 
 
 def _file(flag: str, text: str) -> Any:
@@ -32,10 +34,11 @@ def evaluate(
     json: Annotated[Path | None, _file("--json", "Write every result as JSON.")] = None,
     report: Annotated[Path | None, _file("--report", "Write an HTML page with figures.")] = None,
     risks: Annotated[Path | None, _file("--risks", "Write each visit's held-out risks.")] = None,
+    force: Force = False,
 ) -> None:
     """Test models on participants that they were not fitted to, beside the plain word count."""
     sources = [*inputs, *(testing.validation or ()), *cohort.files()]
-    check_outputs([output, json, report, risks], sources)
+    check_outputs([output, risks], [json, report], sources, force)
     result = evaluated(inputs, ",".join(method or ()), cohort, design, fitting, testing)
     tell(result.notices)
     print(f"\n{result}", file=sys.stderr)

@@ -5,9 +5,9 @@ import typer
 from ..core.keywords import names_in
 from ..core.notices import Notice, tell
 from ..core.options import ScoringOptions
-from ..io.output import check_output
+from ..io.guarding import check_outputs
 from ..scoring.model import Model, model_file
-from .options import ModelOutput, expand_options
+from .options import Force, ModelOutput, expand_options
 
 
 @expand_options
@@ -15,9 +15,10 @@ def export(
     task: Annotated[list[str], typer.Option(metavar="TASK", help="May repeat, or be A,B.")],
     output: ModelOutput,
     scoring: ScoringOptions,
+    force: Force = False,
 ) -> None:
     """Write a scoring-only model for a host, such as a tablet app."""
-    check_output(output, scoring.files())
+    check_outputs([], [output], scoring.files(), force)
     file = model_file(names_in(",".join(task)), scoring, notices := list[Notice]())
     tell(notices)
     Model(file).save(output)

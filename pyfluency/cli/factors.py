@@ -11,10 +11,11 @@ from ..cohort.columns import find_column, labels
 from ..core.errors import InputError
 from ..core.notices import Notice, tell
 from ..io.cells import as_numbers
+from ..io.guarding import check_outputs
 from ..io.output import write_table
 from ..io.reader import read_table
 from ..stats.factors import CUTOFF, factor_analysis
-from .options import Output
+from .options import Force, Output
 
 log = logging.getLogger("pyfluency")
 
@@ -33,8 +34,10 @@ def factors(
     ] = CUTOFF,
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook.")] = None,
     output: Output = None,
+    force: Force = False,
 ) -> None:
     """Factor a table of test scores: principal axes with varimax."""
+    check_outputs([output], [], [table], force)
     cells, scores = read_table(table, sheet).to_pandas(), pd.DataFrame()
     for typed in columns.split(","):
         name = find_column(typed.strip(), cells, str(table))
@@ -57,4 +60,4 @@ def factors(
         log.info("Standardized alpha of the scores that load: %.3f.", found.alpha(cutoff))
         results.append(found.table(cutoff).assign(group=group))
     widest = max(results, key=lambda result: result.shape[1]).columns.drop("group")
-    write_table(pd.concat(results)[["group", *widest] if by else widest], output, [table])
+    write_table(pd.concat(results)[["group", *widest] if by else widest], output)

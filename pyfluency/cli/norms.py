@@ -7,12 +7,12 @@ from ..core.errors import InputError
 from ..core.keywords import names_in
 from ..core.notices import tell
 from ..core.options import NormOptions, ReadOptions, ScoringOptions
-from ..io.output import check_output
+from ..io.guarding import check_outputs
 from ..io.reader import read_lists
 from ..learn.norms import with_norms
-from ..scoring.model import Model
+from ..scoring.model import Model, check_timed, model_for
 from ..scoring.reading import request_for
-from .options import Inputs, ModelOutput, OverridesFile, expand_options, model_maker
+from .options import Force, Inputs, ModelOutput, OverridesFile, expand_options, model_or_options
 
 
 @expand_options
@@ -33,14 +33,17 @@ def norms(
         Path | None, typer.Option(metavar="M.pfm", help="A model to add the norms to.")
     ] = None,
     overrides: OverridesFile = None,
+    force: Force = False,
 ) -> None:
     """Fit norms for the count of correct words to your own controls, and store them in a model."""
-    check_output(output, [*inputs, *scoring.files(), model, overrides])
-    make = model_maker(model, reading.task, scoring, overrides)
+    check_outputs([], [output], [*inputs, *scoring.files(), model, overrides], force)
+    base = model_or_options(model, scoring, overrides)
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')
     lists = read_lists(inputs, request_for(reading))
-    base = make if isinstance(make, Model) else make(lists)
+    if not isinstance(base, Model):
+        check_timed(lists.onsets is not None, scoring, lists.source)
+        base = model_for(lists, reading.task, scoring, overrides)
     marks = dict([controls.partition("=")[::2]]) if controls else {}
     root = with_norms(base, lists, marks, names_in(adjust.lower()), options)
     tell([*lists.notices, *base.closing_notices()])

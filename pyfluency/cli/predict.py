@@ -5,10 +5,11 @@ import typer
 
 from ..core.notices import tell
 from ..core.study_options import VisitOptions
+from ..io.guarding import check_outputs
 from ..io.output import write_table
 from ..predict.risks import risk_table
 from ..scoring.model import Model
-from .options import Inputs, Output, expand_options
+from .options import Force, Inputs, Output, expand_options
 
 
 @expand_options
@@ -21,10 +22,12 @@ def predict(
         int, typer.Option(metavar="N", help="How many features to name for each risk.")
     ] = 3,
     threads: Annotated[int | None, typer.Option(metavar="N", help="By default, all cores.")] = None,
+    force: Force = False,
 ) -> None:
     """Predict with a trained model: a row for each participant and visit."""
+    check_outputs([output], [], [*inputs, model, options.table, options.overrides], force)
     risks, notices = risk_table(
         Model.load(model, options.overrides), inputs, options, contributors, threads
     )
     tell(notices)
-    write_table(risks, output, [*inputs, model, options.table, options.overrides])
+    write_table(risks, output)

@@ -1,11 +1,9 @@
 """`pyfluency score`."""
 
 import logging
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +13,7 @@ import typer
 from ..archive.run import Summary, score_archive
 from ..core.notices import counted, tell
 from ..core.options import NormOptions, Outputs, ReadOptions, ScoringOptions
-from .options import Inputs, Output, OverridesFile, expand_options, model_maker
+from .options import Inputs, Output, OverridesFile, expand_options, model_or_options
 
 log = logging.getLogger("pyfluency")
 
@@ -34,25 +32,16 @@ def score(
     overrides: OverridesFile = None,
 ) -> None:
     """Score word lists: a row for each list."""
-    make, protect = (
-        model_maker(model, reading.task, scoring, overrides),
+    base, protect = (
+        model_or_options(model, scoring, overrides),
         [*scoring.files(), model, overrides],
     )
-    outputs = replace(outputs, keep=",".join(outputs.keep or ()))
-    with _tidy_when_terminated(), _progress_bar() as progress:
-        summary = score_archive(make, inputs, output, reading, outputs, norms, progress, protect)
+    with _progress_bar() as progress:
+        summary = score_archive(
+            base, inputs, output, reading, outputs, norms, progress, protect, overrides
+        )
     tell(summary.notices)
     _tell(summary, outputs.rejects)
-
-
-@contextmanager
-def _tidy_when_terminated() -> Iterator[None]:
-    """A scheduler's SIGTERM unwinds as Ctrl-C does, which removes the partial files."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before)
 
 
 @contextmanager
@@ -81,15 +70,11 @@ def _tell(summary: Summary, rejects: Path | None) -> None:
     if summary.left_out:
         lists, tasks = counted(summary.left_out.total(), "list"), list(summary.left_out)[:10]
         log.info("Left out %s of other tasks: %s.", lists, ", ".join(tasks))
-    if summary.unreadable:
-        log.warning(
-            "Flagged %s as unreadable: too many responses are outside the lexicon, as with another"
-            " language or the wrong task. Do not take such scores for impairment.",
-            counted(summary.unreadable, "list"),
-        )
     if summary.rejected:
         rows = counted(summary.rejected, "row")
-        log.warning("Rejected %s: see %s. Their lists are missing or scored short.", rows, rejects)
+        log.warning(
+            "Rejected %s: see %s. Their lists are missing or have no scores.", rows, rejects
+        )
     log.info(
         "Scored %s%s with model %s, pyfluency %s.",
         counted(summary.lists, "list"),

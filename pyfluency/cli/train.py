@@ -4,10 +4,10 @@ import typer
 
 from ..core.notices import tell
 from ..core.study_options import CohortOptions, FitOptions, OutcomeOptions
-from ..io.output import check_output
+from ..io.guarding import check_outputs
 from ..learn.methods import TRAINABLE
 from ..learn.training import trained
-from .options import Inputs, ModelOutput, expand_options
+from .options import Force, Inputs, ModelOutput, expand_options
 
 
 @expand_options
@@ -18,9 +18,10 @@ def train(
     fitting: FitOptions,
     cohort: CohortOptions,
     method: Annotated[str, typer.Option(metavar="NAME", help=", ".join(TRAINABLE))] = "auto",
+    force: Force = False,
 ) -> None:
     """Train a model of an outcome on word lists, on a table of test results, or on both."""
-    check_output(output, [*inputs, *cohort.files()])
+    check_outputs([], [output], [*inputs, *cohort.files()], force)
     model, notices = trained(inputs, method, cohort, design, fitting)
     tell(notices)
     model.save(output)

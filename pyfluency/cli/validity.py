@@ -1,13 +1,21 @@
 from ..core.notices import tell
 from ..core.study_options import Analyses, CohortOptions
 from ..evaluation.evidence import findings
+from ..io.guarding import check_outputs
 from ..io.output import write_table
-from .options import Inputs, Output, expand_options
+from .options import Force, Inputs, Output, expand_options
 
 
 @expand_options
-def validity(inputs: Inputs, asked: Analyses, cohort: CohortOptions, output: Output = None) -> None:
+def validity(
+    inputs: Inputs,
+    asked: Analyses,
+    cohort: CohortOptions,
+    output: Output = None,
+    force: Force = False,
+) -> None:
     """Relate fluency measures to other tests, to groups and to later decline."""
+    check_outputs([output], [], [*inputs, *cohort.files()], force)
     table, notices = findings(inputs, cohort, asked)
     tell(notices)
-    write_table(table, output, [*inputs, *cohort.files()])
+    write_table(table, output)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.arrays import F64, I32
 
 from ..core.errors import InputError
 from ..core.lists import Lists
@@ -34,7 +34,11 @@ class Cohort:
         words: For each task, its correct words, with an empty list where absent.
         list_index: For each task, each row's place in `lists`, or -1.
         target: How `outcome` was defined.
-        order_problem: Why the visits may be out of order. See `require_order`.
+        cautions: For each task, those of each row's list.
+        order_doubts: For each row, why its participant's visits may be out of order, or None.
+        same_as: Each row's `person`, with one code for those whose data are copies.
+        rare_labels: The covariates that had labels held by too few people to keep.
+        codes: Each covariate's codes for unknown, by its name.
         has_ids: False where a table had no ID column, so that its rows were numbered.
         notices: The caveats of reading, joining and scoring it.
     """
@@ -51,7 +55,11 @@ class Cohort:
     lists: Lists | None = None
     target: Outcome | None = None
     source: str = "the input"
-    order_problem: str | None = None
+    cautions: Mapping[str, I32] = field(default_factory=dict)
+    order_doubts: NDArray | None = None
+    same_as: NDArray[np.intp] | None = None
+    rare_labels: tuple[str, ...] = ()
+    codes: Mapping[str, list[float]] = field(default_factory=dict)
     has_ids: bool = True
     notices: tuple[Notice, ...] = ()
 
@@ -76,6 +84,19 @@ class Cohort:
         return pd.factorize(self.table["participant"])[0]
 
     @property
+    def individual(self) -> NDArray[np.intp]:
+        """Who must stay in one fold, and counts as one person."""
+        return self.person if self.same_as is None else self.same_as
+
+    @property
+    def disordered(self) -> NDArray[np.bool_]:
+        return (
+            np.zeros(len(self), bool)
+            if self.order_doubts is None
+            else self.order_doubts.astype(bool)
+        )
+
+    @property
     def labelled(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.outcome)
 
@@ -87,8 +108,10 @@ class Cohort:
 
     def require_order(self) -> None:
         """Call this before relying on the order of visits. Most analyses need none."""
-        if self.order_problem:
-            raise InputError(self.order_problem)
+        if self.order_doubts is not None and self.disordered.any():
+            row = int(self.disordered.argmax())
+            who = f"{self.source}, participant {self.participants[row]}"
+            raise InputError(f"{who}: {self.order_doubts[row]}")
 
     def present(self, task: str) -> NDArray[np.bool_]:
         """Which rows have a list for this task."""
@@ -110,13 +133,15 @@ class Cohort:
             else self.lists.take(index)
         )
 
-    def task_scores(self, task: str, places: Sequence[int], threads: int | None = 1) -> F64:
-        """[row, place]: these of a task's scores, NaN in the rows that have no list."""
+    def task_scores(
+        self, task: str, places: Sequence[int], threads: int | None = 1
+    ) -> tuple[F64, I32]:
+        """[row, place] of a task's scores, NaN in the rows that have no list; and the cautions."""
         assert self.model is not None
-        scores = np.full((len(self), len(places)), np.nan)
-        engine = self.model.engine(task)
-        scores[self.present(task)] = engine.scores(self.task_lists(task), places, threads).T
-        return scores
+        scores, found = np.full((len(self), len(places)), np.nan), np.zeros(len(self), np.int32)
+        values, own = self.model.engine(task).scores(self.task_lists(task), places, threads)
+        scores[self.present(task)], found[self.present(task)] = values.T, own
+        return scores, found
 
     def take(self, rows: ArrayLike) -> "Cohort":
         """These rows, given as ascending indices or as a mask."""
@@ -128,6 +153,9 @@ class Cohort:
             covariates=self.covariates[rows],
             scores={task: scores[rows] for task, scores in self.scores.items()},
             words={task: take_words(words, rows) for task, words in self.words.items()},
+            cautions={task: found[rows] for task, found in self.cautions.items()},
+            order_doubts=None if self.order_doubts is None else self.order_doubts[rows],
+            same_as=None if self.same_as is None else self.same_as[rows],
             list_index={task: index[rows] for task, index in self.list_index.items()},
         )
 

@@ -1,6 +1,6 @@
 """Columns of text as numbers and labels, and covariates as a matrix of floats."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from decimal import Decimal, InvalidOperation
 from difflib import get_close_matches
 
@@ -15,7 +15,7 @@ from ..io.cells import MISSING, as_numbers
 Levels = tuple[str, ...] | None
 # "None" is left out, being a real answer to questions such as which medication.
 _MISSING = frozenset(["nan", "null", "?", *map(str.lower, MISSING)])
-_MOST_LEVELS = 20
+FEWEST_PEOPLE = 5  # who must share a label before a model or a report may hold it
 
 
 def same_label(text: str) -> str:
@@ -78,18 +78,28 @@ def find_levels(column: pd.Series) -> Levels:
     return tuple(spelling[key] for key in sorted(spelling))
 
 
-def is_identifier(levels: Levels, n_people: int) -> bool:
-    """Whether a column has too many labels to learn from. A model would also store them."""
-    return levels is not None and len(levels) > min(max(_MOST_LEVELS, n_people / 4), n_people - 1)
+def common_levels(column: pd.Series, person: NDArray) -> Levels:
+    """`find_levels`, without the labels that so few people hold that they may point to one."""
+    if (levels := find_levels(column)) is None:
+        return None
+    holders = pd.Series(person, column.index).groupby(same_labels(labels(column))).nunique()
+    return tuple(level for level in levels if holders[same_label(level)] >= FEWEST_PEOPLE)
 
 
 def encode(
-    rows: pd.DataFrame, names: Sequence[str], levels: Sequence[Levels], source: str
+    rows: pd.DataFrame,
+    names: Sequence[str],
+    levels: Sequence[Levels],
+    source: str,
+    lenient: Collection[str] = (),
 ) -> NDArray[np.float64]:
-    """[row, covariate]: numbers as they are, labels as indices into `levels`, NaN for blanks."""
+    """[row, covariate]: numbers as they are, labels as indices into `levels`, NaN for blanks.
+
+    A label that is not among the levels is refused, or is a blank in the `lenient` columns.
+    """
     matrix = np.empty((len(rows), len(names)))
     for index, (name, known) in enumerate(zip(names, levels)):
-        name = find_column(name, rows, source)
+        strict, name = name not in lenient, find_column(name, rows, source)
         if known is None:
             matrix[:, index] = numbers(rows, name, source)
             continue
@@ -98,7 +108,7 @@ def encode(
         cells, distinct = pd.factorize(text)
         coded = [code.get(same_label(label), np.nan) for label in distinct.tolist()]
         matrix[:, index] = np.append(coded, np.nan)[cells]
-        for row in np.flatnonzero(np.isnan(matrix[:, index]) & text.notna().to_numpy())[:1]:
+        for row in np.flatnonzero(np.isnan(matrix[:, index]) & text.notna().to_numpy())[:strict]:
             raise InputError(
                 f'{place(rows, row, source)}: "{name}" is "{text.iloc[row]}", which the model was '
                 f"not trained on. Use one of: {listed(known)}."

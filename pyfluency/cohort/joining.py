@@ -1,7 +1,7 @@
 """Word lists and plain tables joined into one row per participant and visit."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,20 +15,21 @@ from numpy.typing import NDArray
 from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.notices import Notice, counted, listed
-from ..core.options import ReadOptions
-from ..io.cells import as_array, as_text, list_array, mask, trimmed
+from ..core.options import Names, ReadOptions
+from ..io.cells import as_array, as_text, list_array, mask, offsets_of, trimmed
 from ..io.formats import paths_in
 from ..io.keys import codes, find_keys
-from ..io.reader import read_lists, read_table
+from ..io.reader import check_heeded, read_lists, read_table
 from ..io.request import Request
 from ..io.sheet import NoResponses
 from .columns import labels, place, same_label, same_labels
-from .visits import visit_ranks
+from .visits import visit_orders
 
 log = logging.getLogger("pyfluency")
 
 # Working columns. No header can hold a NUL, so they cannot meet a user's.
 _VISIT, _NTH, LIST_OF = "\0visit", "\0nth", "\0list of "
+LISTED = "\0listed"  # in the rows that came from lists, of whatever task
 
 
 def source_name(data: Any) -> str:
@@ -81,6 +82,8 @@ def plain_rows(data: Any, reading: ReadOptions, joined: bool) -> tuple[pd.DataFr
             f"{source}: no column identifies the participant, so the table cannot be joined to "
             f'the other inputs. Head one "participant". There are: {listed(rows)}.'
         )
+    if not joined:
+        check_heeded(reading, ["participant_column", "visit_column", "sheet"], source)
     if participant is None:
         log.info("%s has no ID column: each row is taken as one person.", source)
     ids = rows.pop(participant) if participant else [str(n + 1) for n in range(len(rows))]
@@ -93,13 +96,16 @@ def plain_rows(data: Any, reading: ReadOptions, joined: bool) -> tuple[pd.DataFr
     )
 
 
-def list_rows(lists: Lists, tasks: pa.Array, needed: Collection[str]) -> pd.DataFrame:
-    """A row per visit, with the index of its list for each task. `tasks` gives each list's."""
+def list_rows(
+    lists: Lists, tasks: pa.Array, wanted: Sequence[str], needed: Collection[str]
+) -> pd.DataFrame:
+    """A row per visit, with the index of its list for each wanted task. `tasks` are the lists'."""
     names = [name for name in lists.table.column_names if name not in ("participant", "task")]
     columns = {name: trimmed(lists.table[name]) for name in names}
     table = pa.table({"participant": lists.table["participant"], **columns})
     each = table.to_pandas(use_threads=False).astype("string")
-    for name in tasks.unique().to_pylist():
+    each[LISTED] = 1.0
+    for name in wanted:
         each[LIST_OF + name] = np.where(mask(pc.equal(tasks, name)), np.arange(len(each)), np.nan)
     visit = codes([as_array(table["participant"]), as_array(_visit_keys(each))], len(each))
     if visit.max(initial=-1) + 1 == len(each):
@@ -149,35 +155,30 @@ def join(
 
 
 def in_visit_order(
-    rows: pd.DataFrame, source: str, sort_people: bool
-) -> tuple[pd.DataFrame, str | None]:
-    """Rows by participant and then by visit, and why that order cannot be trusted, if so."""
-    problem, rank = None, {}
+    rows: pd.DataFrame, given: Names, sort_people: bool
+) -> tuple[pd.DataFrame, NDArray]:
+    """Rows by participant and then by visit, and for each why that order is in doubt, or None."""
     person = pd.factorize(rows["participant"], sort=sort_people)[0]
-    visit, names = pd.factorize(rows["visit"])
-    again = pd.Index(person * (len(names) + 1) + visit).duplicated()
-    unnamed = np.append(np.asarray(names.str.strip() == "", bool), True)[visit]
-    for row in np.flatnonzero(again | unnamed & (np.bincount(person)[person] > 1))[:1]:
-        problem = (
-            f"{place(rows, row, source)}: this participant has several rows, and their visits "
-            "do not tell them apart. Give each its own visit, or name the column: --visit-column."
-        )
-    try:
-        named = (visit >= 0) & ~again
-        rank = visit_ranks(_distinct_series(person[named], visit[named], names.tolist()))
-    except InputError as error:
-        problem = problem or f"{source}: {error}"
-    ranks = np.array([*(rank.get(name, 0) for name in names.tolist()), 0])[visit]
-    order = np.argsort(person * (len(names) + 1) + ranks, kind="stable")
-    return rows.iloc[order].reset_index(drop=True), problem
-
-
-def _distinct_series(person: NDArray, visit: NDArray, names: list[str]) -> list[list[str]]:
-    """Each participant's visit labels, once for all who have the same."""
-    order = np.argsort(person, kind="stable")
-    starts = np.append(np.flatnonzero(np.diff(person[order], prepend=-1)), len(order))
-    series = pc.binary_join(list_array(starts, as_text(visit[order])), " ").unique()
-    return [[names[int(code)] for code in text.split()] for text in series.to_pylist()]
+    visit, names = pd.factorize(rows["visit"].fillna("").str.strip())
+    by_person = np.argsort(person, kind="stable")
+    starts = offsets_of(np.bincount(person))
+    # People with the same labels are put in order once.
+    series = pc.binary_join(list_array(starts, as_text(visit[by_person])), " ").dictionary_encode()
+    names = names.tolist()
+    people = [[names[int(code)] for code in text.split()] for text in series.dictionary.to_pylist()]
+    ranks, problems = [], []
+    for own, order in zip(people, visit_orders(people, given)):
+        if len(own) > 1 and (len(set(own)) < len(own) or "" in own):
+            order = (
+                "this participant has several rows, and their visits do not tell them apart. Give"
+                " each its own visit, or name the column: --visit-column."
+            )
+        problems.append(order if isinstance(order, str) else None)
+        ranks.append([*range(len(own))] if problems[-1] else [*map(own.index, order)])
+    places = pa.array(ranks, pa.list_(pa.int64())).take(series.indices).flatten().to_numpy()
+    order = by_person[places + np.repeat(starts[:-1], np.diff(starts))]
+    doubts = np.array(problems, object)[series.indices.to_numpy()][person[order]]
+    return rows.iloc[order].reset_index(drop=True), doubts
 
 
 def _visit_keys(rows: pd.DataFrame) -> pd.Series:

@@ -1,31 +1,34 @@
 """From a study's files to a cohort: read, joined, labelled and scored."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyfluency_kernels.declarations import UNREADABLE
 from pyfluency_kernels.status import MESSAGES, NO_PREDICTOR
 from pyfluency_kernels.strings import read_strings
 
 from ..core.errors import InputError
-from ..core.keywords import names_in
+from ..core.keywords import flag, names_in, refuse_any
 from ..core.lists import Lists
-from ..core.notices import Notice, counted
+from ..core.notices import Notice
 from ..core.options import ScoringOptions
 from ..core.study_options import CohortOptions, OutcomeOptions, VisitOptions
 from ..io.cells import as_array
 from ..io.formats import paths_in
 from ..io.reader import named_task
-from ..scoring.model import Model, model_for
+from ..scoring.model import Model, check_timed, model_for
 from ..scoring.reading import request_for
 from . import joining, outcomes
-from .cohort import WAIT, Cohort, take_words
+from .codes import without_codes, without_declared
+from .cohort import WAIT, Cohort
 from .columns import find_column, labels
-from .covariates import all_covariates, with_covariates
+from .covariates import all_covariates, encoded, with_covariates
 from .outcomes import Outcome
+from .scores import with_lengths, with_scores
+from .twins import check_repeats
 
 NO_TASK = "none"
 
@@ -35,21 +38,35 @@ def load_cohort(
     options: CohortOptions,
     design: OutcomeOptions | None = None,
     like: Cohort | None = None,
+    numbers: Sequence[str] = (),
+    aside: Sequence[str] = (),
 ) -> Cohort:
-    """A scored cohort, without its unreadable lists. With a `design`, it is labelled.
+    """A scored cohort, without the lists that can have no risk. With a `design`, it is labelled.
 
-    With `like`, it is scored and its covariates are encoded as that cohort's were.
+    With `like`, it is scored and its covariates are encoded as that cohort's were. `numbers` are
+    further columns that will be analysed, and those `aside` are no covariates by default.
     """
     target = Outcome.of(design) if design else None
     names = list(like.covariate_names) if like else names_in(design.covariates if design else None)
-    needed = [*names, target.outcome if target else ""]
+    needed = [*names, *numbers, *aside, target.outcome if target else ""]
     cohort = _visits(data, options, needed, like.model if like else None, options.scoring)
-    cohort = with_scores(_with_outcome(cohort, target) if target else _with_lists(cohort), True)
-    if target:
-        cohort = _at_visit(_with_lists(cohort), target.at_visit)
-        if target.covariates is None and not (cohort.tasks or like):
-            cohort, names = all_covariates(cohort, names_in(target.exclude))
-    return with_covariates(cohort, names, like.levels if like else None)
+    _check_acted_on(cohort, options, target)
+    cohort = cohort if like else with_lengths(cohort)
+    if target is None:
+        columns = [
+            name for name in numbers if name not in cohort.score_names((*cohort.tasks, None)[0])
+        ]
+        return without_codes(with_scores(_with_lists(cohort), True), columns, options.missing)
+    if not (cohort.tasks or like) and target.covariates is None:
+        cohort, names = all_covariates(cohort, [target.outcome, *aside, *names_in(target.exclude)])
+    changing = [target.outcome] * (target.derive in ("rise", "fall"))
+    if options.reading.participant_column is None:
+        check_repeats(cohort, target.outcome)
+    cohort = _with_outcome(without_codes(cohort, names + changing, options.missing), target)
+    cohort = _at_visit(_with_lists(with_scores(cohort, True)), target.at_visit)
+    if like:
+        return encoded(cohort, names, like.levels, like.rare_labels)
+    return with_covariates(cohort, names)
 
 
 def load_visits(data: Any, model: Model, options: VisitOptions) -> Cohort:
@@ -59,7 +76,37 @@ def load_visits(data: Any, model: Model, options: VisitOptions) -> Cohort:
         raise InputError(f"Cannot predict: {MESSAGES[NO_PREDICTOR]}. Use train first.")
     names = read_strings(predictor.covariates)
     levels = [None if known is None else tuple(read_strings(known)) for known in predictor.levels]
-    return with_covariates(_with_lists(_visits(data, options, names, model)), names, levels)
+    problems = {
+        "--table does nothing for a model with no covariates. Leave it out.": (
+            options.table is not None and not names
+        ),
+        "--overrides and --duration do nothing for a model with no word lists. Leave them out.": (
+            not model.tasks and (model.overrides or options.reading.duration)
+        ),
+    }
+    refuse_any(problems)
+    cohort = _visits(data, options, names, model)
+    if cohort.tasks and not (listed := cohort.table.pop(joining.LISTED).notna()).all():
+        cohort = cohort.take(listed.to_numpy())
+    cohort = without_declared(cohort, names, options.missing)
+    return encoded(cohort, names, levels, model.card.get("rare_labels", ()))
+
+
+def _check_acted_on(cohort: Cohort, options: CohortOptions, target: Outcome | None) -> None:
+    if cohort.lists is not None:
+        check_timed(cohort.lists.onsets is not None, options.scoring, cohort.source)
+    for_lists = [*options.scoring.card(), *["overrides"] * (options.overrides is not None)]
+    for name in (
+        ()
+        if cohort.tasks
+        else [*for_lists, *filter(vars(options.reading).get, ["blank", "duration"])]
+    ):
+        raise InputError(f"{cohort.source}: {flag(name)} is for word lists, and there are none.")
+    if target and target.exclude and (cohort.tasks or target.covariates is not None):
+        raise InputError(
+            "--exclude is for a table whose columns are all covariates by default. Leave it out,"
+            " and name the covariates with --covariates."
+        )
 
 
 def _visits(
@@ -71,13 +118,13 @@ def _visits(
 ) -> Cohort:
     """A row for each visit. With `scoring` they are sorted, so that no fit follows their order."""
     wanted = names_in(options.reading.task)
-    if model and len(model.tasks) == 1:
-        wanted = wanted or list(model.tasks)
+    wanted = wanted or list(model.tasks if model else ())
     reading, notices = replace(options.reading, task=wanted), list[Notice]()
+    request = replace(request_for(reading), keeps_others=scoring is None)
     if model and not model.tasks or wanted == [NO_TASK]:
         lists, tables = None, paths_in(data) or [data]
     else:
-        lists, tables = joining.read_inputs(data, request_for(reading), bool(wanted or model))
+        lists, tables = joining.read_inputs(data, request, bool(wanted or model))
     tables += [] if options.table is None else [options.table]
     joined = len(tables) + (lists is not None) > 1
     if lists is None:
@@ -86,10 +133,12 @@ def _visits(
     else:
         source, has_ids, notices = lists.source, True, list(lists.notices)
         model = model or _model(lists, scoring or ScoringOptions(), options.overrides)
+        for task in set(request.tasks) - set(model.tasks):
+            raise model.no_such_task(task, f"{source}: ")
         tasks = as_array(named_task(lists, model.tasks).table["task"])
-        for task in set(tasks.unique().to_pylist()) - set(model.tasks):
-            raise model.no_such_task(task, f"{lists.place(tasks.to_pylist().index(task))}: ")
-        rows = joining.list_rows(lists, tasks, needed)
+        if tasks.null_count:
+            raise model.no_such_task(None, f"{lists.place(tasks.to_pylist().index(None))}: ")
+        rows = joining.list_rows(lists, tasks, request.tasks or model.tasks, needed)
         for name in () if tables else needed:
             if name.casefold() in map(str.casefold, lists.varying):
                 lists.column(name)  # Raises, saying that the column changes within a list.
@@ -97,7 +146,7 @@ def _visits(
         extra, _ = joining.plain_rows(other, reading, joined)
         rows, found = joining.join(rows, extra, needed, joining.source_name(other))
         notices += found
-    rows, problem = joining.in_visit_order(rows, source, sort_people=scoring is not None)
+    rows, doubts = joining.in_visit_order(rows, options.visit_order, scoring is not None)
     index = {}
     for name in model.tasks if model else ():
         column = joining.LIST_OF + name
@@ -105,7 +154,7 @@ def _visits(
         index[name] = places.fillna(-1).to_numpy(np.intp, copy=True)
     cohort = Cohort(rows, np.full(len(rows), np.nan), np.empty((len(rows), 0)), model=model)
     return replace(
-        cohort, list_index=index, lists=lists, source=source, order_problem=problem, has_ids=has_ids
+        cohort, list_index=index, lists=lists, source=source, order_doubts=doubts, has_ids=has_ids
     ).noting(*notices)
 
 
@@ -121,33 +170,8 @@ def _model(lists: Lists, scoring: ScoringOptions, overrides: Any) -> Model:
 
 def _with_lists(cohort: Cohort) -> Cohort:
     has_list = np.any([cohort.present(task) for task in cohort.tasks], axis=0)
+    cohort = replace(cohort, table=cohort.table.drop(columns=joining.LISTED, errors="ignore"))
     return cohort.take(has_list) if cohort.tasks and not has_list.all() else cohort
-
-
-def with_scores(cohort: Cohort, training: bool) -> Cohort:
-    """With every score and the correct words of each list. Training leaves out the unreadable."""
-    model, lists, scores, words = cohort.model, cohort.lists, {}, {}
-    if model is None or lists is None:
-        return cohort
-    index, unreadable = dict(cohort.list_index), []
-    for task in cohort.tasks:
-        scores[task] = cohort.task_scores(task, range(len(model.score_names(task))))
-        dropped = (scores[task][:, UNREADABLE] == 1) & training
-        unreadable += index[task][dropped].tolist()
-        scores[task][dropped], index[task] = np.nan, np.where(dropped, -1, index[task])
-        own = model.engine(task).correct_words(cohort.task_lists(task))
-        words[task] = take_words(
-            own, np.where(index[task] < 0, -1, cohort.present(task).cumsum() - 1)
-        )
-    if unreadable:
-        text = (
-            f"Left out {counted(len(unreadable), 'list')} that the lexicon mostly fails to read "
-            "(another language, or the wrong task?)."
-        )
-        cohort = cohort.noting(Notice("unreadable", text, tuple(map(lists.place, unreadable[:20]))))
-    return replace(cohort, scores=scores, words=words, list_index=index).noting(
-        *model.closing_notices()
-    )
 
 
 def _with_outcome(cohort: Cohort, target: Outcome) -> Cohort:

@@ -1,7 +1,7 @@
 """Outcomes: read from a column, or derived from what happens at later visits."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from pyfluency_kernels.arrays import F64
 
 from ..core.errors import InputError
+from ..core.keywords import option_group
 from ..core.notices import Notice, listed
 from ..core.study_options import OutcomeOptions
-from .columns import labels, numbers, same_label
+from .columns import FEWEST_PEOPLE, labels, numbers, same_label
 
 DERIVED = ("conversion", "rise", "fall")
 
 
-@dataclass(frozen=True)
+@option_group
 class Outcome(OutcomeOptions):
     """What is predicted, with its options checked and in one form."""
 
@@ -101,7 +102,12 @@ def classes(
     coded = values.map(same_label, na_action="ignore").map(code).to_numpy(float, na_value=np.nan)
     notices = []
     if not outcome.derive and (others := values[np.isnan(coded)]).size:
-        counts = others.fillna("blank").value_counts()
+        others = others.fillna("blank")
+        # A label that few people hold may be a note, or point to one of them.
+        holders = rows["participant"][others.index].groupby(others).transform("nunique")
+        counts = others.where(
+            (holders >= FEWEST_PEOPLE) | (others == "blank"), "others"
+        ).value_counts()
         kinds = listed(f"{value} ({count})" for value, count in counts.items())
         text = f"Left out {len(others)} of {len(rows)} rows whose {outcome.outcome} is neither"
         notices = [Notice("other_outcome", f"{text} positive nor negative: {kinds}.")]

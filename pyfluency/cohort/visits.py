@@ -1,107 +1,128 @@
-"""Visits in the order that people mean: 2 before 10, dates by the calendar, baseline first."""
+"""A person's visits in order of time, where their labels make that certain."""
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
-from itertools import pairwise, takewhile
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 from ..core.errors import InputError
+from ..core.keywords import names_in
+from ..core.notices import listed
+from ..core.options import Names
+from .columns import same_label
+from .dates import READINGS, Key, as_date
 
-Key = tuple[float, ...]
-
-_NUMBER = re.compile(r"(?:^-)?\d+(?:[.,]\d+)?")
+_NUMBER = re.compile(r"(?:(?<![\w-])-)?\d+(?:[.,]\d+)?")
 _STAGES = {
     **dict.fromkeys(["screening", "screen", "scr", "sc"], -2),
     **dict.fromkeys(["baseline", "base", "bl", "pre", "pretest", "initial", "before"], -1),
     **dict.fromkeys(["followup", "fu", "post", "posttest", "retest", "after"], 1),
-    **dict.fromkeys(["final", "last", "end", "exit"], 2),
+    **dict.fromkeys(["final", "last", "exit"], 2),
 }
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"]
 _DAYS = {
     **dict.fromkeys(["d", "day", "days"], 1.0),
     **dict.fromkeys(["w", "wk", "week", "weeks"], 7.0),
-    **dict.fromkeys(["m", "mo", "month", "months"], 30.0),
-    **dict.fromkeys(["y", "yr", "year", "years"], 360.0),
+    **dict.fromkeys(["m", "mo", "month", "months"], 30.4375),
+    **dict.fromkeys(["y", "yr", "year", "years"], 365.25),
 }
-# With the separators made spaces. Each group is one reading, which must fit every label.
-_UNAMBIGUOUS = ["%Y %m %d", "%Y %m", "%m %Y"] + [
-    form.replace("M", month)
-    for form in ("%d M %Y", "M %d %Y", "%Y M %d", "M %Y", "%d M %y", "%dM%Y")
-    for month in ("%b", "%B")
-]
-_READINGS = [["%d %m %Y", "%d %m %y"], ["%m %d %Y", "%m %d %y"], ["%y %m %d"]]
-_CLOCK = re.compile(r"[ T](\d\d?):(\d\d)(?::(\d\d))?[\d.]*(?:Z|[+-][\d:]+)?$")
-_MEND = "Number the visits, or write dates as 2024-03-31."
+_PADDING = ("visit", "v", "test", "line", "assessment", "session")
+_MEND = "Give --visit-order, number the visits, or write dates as 2024-03-31."
 
 
-def visit_ranks(people: Sequence[Sequence[str]]) -> dict[str, int]:
-    """The rank of each visit label, given each participant's labels.
+class Counted(NamedTuple):
+    """A label such as 3, V10, baseline, month 6 or follow-up 2. `stem` is its other words."""
 
-    Raises InputError where the labels leave the order of some participant's visits in doubt.
-    """
-    series = [labels for labels in people if len(labels) > 1]
-    labels = sorted({label for labels in series for label in labels})
-    # Someone seen only once needs no order, but their date may settle which part is the day.
-    everyone = sorted({label for visits in people for label in visits})
-    readings = _as_dates(everyone) or _as_dates(labels) or [_as_counted(labels)]
-    keys = readings[0]
-    for visits in series:
-        orders = [sorted(visits, key=reading.__getitem__) for reading in readings]
-        if any(order != orders[0] for order in orders):
-            raise InputError(
-                f"the visits {', '.join(visits[:4])} fall in different orders with the day first "
-                f"and with the month first. {_MEND}"
-            )
-        for earlier, later in pairwise(orders[0]):
-            if keys[earlier] == keys[later]:
-                raise InputError(f'a participant has both visit "{earlier}" and "{later}". {_MEND}')
-    rank = {key: index for index, key in enumerate(sorted(set(keys.values())))}
-    return {label: rank[key] for label, key in keys.items()}
+    stage: int
+    stem: str
+    numbers: tuple[float, ...]
 
 
-def _as_dates(labels: list[str]) -> list[dict[str, Key]]:
-    """Every way to read all the labels as dates."""
-    readings = []
-    for forms in _READINGS:
-        dates = list(takewhile(bool, (_date(label, forms + _UNAMBIGUOUS) for label in labels)))
-        if len(dates) == len(labels):
-            readings.append(dict(zip(labels, dates)))
-    # Two-digit years come first only where nothing else fits.
-    return readings[:2] if len(readings) == 3 else readings
-
-
-def _date(label: str, forms: list[str]) -> Key:
-    clock = _CLOCK.search(label)
-    day = re.sub(r"[-/.,\s]+", " ", label[: clock.start()] if clock else label).strip()
-    for form in forms:
+def visit_orders(people: Sequence[Sequence[str]], given: Names = None) -> list[list[str] | str]:
+    """For each participant, their labels in order, or else why that order is in doubt."""
+    labels = {label for visits in people for label in visits}
+    ranks = {same_label(label): rank for rank, label in enumerate(names_in(given))}
+    if ranks and not ranks.keys() & set(map(same_label, labels)):
+        raise InputError(f"--visit-order names no visit. Use those of: {listed(sorted(labels))}.")
+    if all(len(visits) < 2 for visits in people):
+        return [list(visits) for visits in people]
+    # Anyone's 31/12 shows that the file has the day first, unless another's 12/31 denies it.
+    dates = [keys for label in labels if (keys := as_date(label)) and READINGS[3] not in keys]
+    usual = [reading for reading in READINGS if all(reading in keys for keys in dates)] or READINGS
+    orders: list[list[str] | str] = []
+    for visits in people:
         try:
-            ordinal = datetime.strptime(day, form).toordinal()
-        except ValueError:
-            continue
-        return (ordinal, *(int(part or 0) for part in (clock.groups() if clock else ())))
-    return ()
+            orders.append(_in_order(visits, ranks, usual) if len(visits) > 1 else list(visits))
+        except InputError as doubt:
+            orders.append(f"{doubt}. {_MEND}")
+    return orders
 
 
-def _as_counted(labels: list[str]) -> dict[str, Key]:
-    """Labels such as 3, V10, baseline, month 6 or follow-up 2."""
-    keys: dict[str, Key] = {}
-    kinds: dict[tuple[int, str], str] = {}
-    for label in labels:
-        numbers = [float(number.replace(",", ".")) for number in _NUMBER.findall(label)]
-        text = re.sub(r"follow\W?up", "followup", label.casefold().replace("_", " "))
-        words = re.findall(r"[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text))
-        numbers += [_ORDINALS.index(word) + 1 for word in words if word in _ORDINALS]
-        stage = next((_STAGES[word] for word in words if word in _STAGES), 0)
-        unit = next((_DAYS[word] for word in words if word in _DAYS), None)
-        stem = [w for w in words if w not in (*_STAGES, *_ORDINALS, "visit", "v", "test", "line")]
-        if unit and len(numbers) == 1:
-            numbers, stem, stage = [numbers[0] * unit], ["time"], min(stage, 0)
-        elif len(numbers) > 1 and not words or not (numbers or stage):
-            raise InputError(f'the visit "{label}" has no clear place in time. {_MEND}')
-        keys[label] = (stage, *numbers)
-        if stage in (0, 1):
-            kinds.setdefault((stage, " ".join(stem) if numbers else ""), label)
-    if len(kinds) > 1:
-        one, other = list(kinds.values())[:2]
-        raise InputError(f'it is not clear whether visit "{one}" is before "{other}". {_MEND}')
-    return keys
+def _in_order(visits: Sequence[str], ranks: dict[str, int], usual: Sequence[str]) -> list[str]:
+    if ranks:
+        for label in [label for label in visits if same_label(label) not in ranks]:
+            raise InputError(f'the visit "{label}" is not in --visit-order')
+        return sorted(visits, key=lambda label: ranks[same_label(label)])
+    dates = list(map(as_date, visits))
+    if any(keys and READINGS[3] not in keys for keys in dates) or all(dates):
+        return _by_date(dict(zip(visits, dates)), usual)
+    hyphens = {bool(re.search(r"[^\W\d]-\d", label)) for label in visits if re.search(r"\d", label)}
+    counted = {label: _as_counted(label, signed=len(hyphens) > 1) for label in visits}
+    order = sorted(visits, key=lambda b: sum(_is_before(a, counted[b]) for a in counted.values()))
+    for one, other in pairwise(order):
+        if not _is_before(counted[one], counted[other]):
+            raise InputError(f'it is not clear whether visit "{one}" is before "{other}"')
+    return order
+
+
+def _by_date(dates: dict[str, dict[str, Key]], usual: Sequence[str]) -> list[str]:
+    fitting = [reading for reading in READINGS if all(reading in keys for keys in dates.values())]
+    readings = [reading for reading in fitting if reading in usual] or fitting
+    if len(readings) > 1 and not all(label.isdecimal() for label in dates):
+        readings = [reading for reading in readings if reading != "year first"]
+    orders = {tuple(sorted(dates, key=lambda label: dates[label][r])) for r in readings}
+    labels = listed(dates, 4)
+    if len(orders) > 1:
+        raise InputError(f"the visits {labels} fall in different orders {' and '.join(readings)}")
+    if not orders or len({keys[readings[0]] for keys in dates.values()}) < len(dates):
+        raise InputError(f"the visits {labels} are not different dates of one form")
+    return list(orders.pop())
+
+
+@lru_cache(65_536)
+def _as_counted(label: str, signed: bool) -> Counted:
+    """With `signed`, a hyphen after a word is a minus, as in Day-14 beside Day1."""
+    text = re.sub(r"follow\W?up", "followup", label.casefold().replace("_", " ").replace("−", "-"))
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b|\barm \d+$", "", text.replace("end of study", "final"))
+    text = re.sub(r"(?<=[^\W\d])-(?=\d)", " -", text) if signed else text
+    words = re.findall(r"[^\W\d]+", text)
+    numbers = [float(number.replace(",", ".")) for number in _NUMBER.findall(text)]
+    numbers += [_ORDINALS.index(word) + 1 for word in words if word in _ORDINALS]
+    stage = next((_STAGES[word] for word in words if word in _STAGES), 0)
+    units = [_DAYS[word] for word in words if word in _DAYS]
+    stem = [word for word in words if word not in (*_STAGES, *_ORDINALS, *_PADDING)]
+    if len(units) == len(numbers) == 1:
+        days = numbers[0] * units[0]
+        return Counted(0, "time", (-abs(days) if stage < 0 else days,))
+    years = [number for number in numbers if 1900 < number < 2100]
+    return Counted(stage, " ".join(stem), (*years, *(n for n in numbers if n not in years)))
+
+
+def _is_before(a: Counted, b: Counted) -> bool:
+    """Whether `a` is certainly before `b`."""
+    if a.stage == b.stage:
+        if a.stem != b.stem or len(a.numbers) != len(b.numbers) or a.numbers >= b.numbers:
+            return False
+        later_year = 1900 < a.numbers[0] < b.numbers[0] < 2100
+        return later_year or all(x <= y for x, y in zip(a.numbers, b.numbers))
+    if a.stage and b.stage:
+        return a.stage < b.stage and (
+            a.stem == b.stem or a.stage < 0 < b.stage or b.stage == 2 and not b.stem
+        )
+    staged, plain = (a, b) if a.stage else (b, a)
+    if not plain.numbers or staged.stem or staged.stage == 1:
+        return False
+    if plain is a:
+        return staged.stage == 2 or staged.stage == -1 and plain.numbers[0] < 0
+    return staged.stage < 0 < plain.numbers[0] or staged.stage == -2 and plain.numbers[0] == 0

@@ -1,12 +1,16 @@
 """Options as dataclass fields, which give both Python's keywords and the command line's flags."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import Field, field, fields, is_dataclass
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import Field, dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
 from inspect import signature
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 from .errors import InputError
+
+Group = TypeVar("Group")
+ELSEWHERE: dict[str, str] = {}  # the group of each option
 
 
 class UnknownKeyword(InputError, TypeError):
@@ -42,10 +46,25 @@ def typed(function: Callable[..., Any], keywords: Mapping[str, Any], *groups: ty
     for name in [name for name in keywords if name not in known]:
         own = signature(function).parameters.values()
         known += [parameter.name for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
-        near = [k for k in known if k.startswith(name)] or get_close_matches(name, known, 1)
-        mend = f'Did you mean "{near[0]}"?' if near else f"Use any of: {', '.join(known)}."
+        mend = nearest(name, known)
+        if name in ELSEWHERE and not any(other.startswith(name) for other in known):
+            mend = f"It is one of the `{ELSEWHERE[name]}`, which this function does not take."
         raise UnknownKeyword(f'{function.__name__} has no keyword "{name}". {mend}')
     return [filled(group, keywords) for group in groups]
+
+
+def nearest(name: str, known: Collection[str]) -> str:
+    """Advice for a name that is not known."""
+    name = re.sub(r"^(id|subject)(?=_col|$)", "participant", name)
+    near = [k for k in known if k.startswith(name)] or get_close_matches(name, known, 1)
+    return f'Did you mean "{near[0]}"?' if near else f"Use any of: {', '.join(known) or 'none'}."
+
+
+@dataclass_transform()
+def option_group(group: type[Group]) -> type[Group]:
+    """Declare a group of options."""
+    ELSEWHERE.update(dict.fromkeys(group.__annotations__, group.__name__))
+    return dataclass(frozen=True)(group)
 
 
 def choose(what: str, value: str, choices: Sequence[str]) -> str:

@@ -28,6 +28,9 @@ class Lists:
         layout: One line on how the source was understood.
         varying: The source's columns that `table` lacks because they vary within a list.
         lines: The line or row of the source at which each list starts.
+        cautions: For each list, the bits of those cautions that only its reader can know.
+        duration: The tests' length in seconds, NaN unless it was stated.
+        heeded: The reading options that had something to act on.
         notices: What the reader has to say of the source.
     """
 
@@ -39,6 +42,9 @@ class Lists:
     layout: str = ""
     varying: tuple[str, ...] = ()
     lines: NDArray[np.int64] | None = None
+    cautions: NDArray[np.int32] | None = None
+    duration: float = np.nan
+    heeded: frozenset[str] = frozenset()
     notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:
@@ -59,7 +65,13 @@ class Lists:
             onsets=onsets,
             running=None if self.running is None else self.running[rows],
             lines=None if self.lines is None else self.lines[rows],
+            cautions=None if self.cautions is None else self.cautions[rows],
         )
+
+    def cautioned(self, bits: ArrayLike) -> "Lists":
+        """With these further cautions: the same for all lists, or some for each."""
+        own = np.zeros(len(self), np.int32) if self.cautions is None else self.cautions
+        return replace(self, cautions=own | np.asarray(bits, np.int32))
 
     def noting(self, *notices: Notice) -> "Lists":
         return replace(self, notices=(*self.notices, *notices))
@@ -97,6 +109,9 @@ class Lists:
             " | ".join(dict.fromkeys(part.layout for part in parts)),
             varying,
             joined("lines", 0),
+            joined("cautions", np.int32(0)),
+            parts[0].duration,
+            frozenset().union(*(part.heeded for part in parts)),
             tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
         )
 

@@ -5,6 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from pyfluency_kernels.cautions import CAUTIONS, cautions_in
+
 
 class Notice(NamedTuple):
     """A caveat about the input. Functions return these, and the API logs them.
@@ -43,3 +48,22 @@ def listed(names: Iterable[str], most: int = 12) -> str:
     names = list(names)
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def tallied(bits: NDArray) -> Counter[int]:
+    """How many rows have each caution."""
+    bits = bits[bits != 0]
+    return Counter(
+        {
+            c.bit: int(np.count_nonzero(bits & c.bit))
+            for c in cautions_in(np.bitwise_or.reduce(bits, initial=0))
+        }
+    )
+
+
+def caution_notices(tally: Counter[int], noun: str, verb: str = "Flagged") -> list[Notice]:
+    return [
+        Notice(each.code, f"{verb} {counted(tally[each.bit], noun)} as {each.code}: {each.words}.")
+        for each in CAUTIONS
+        if tally[each.bit]
+    ]

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from pyfluency_kernels.measures.clusters import CLUSTERINGS
 
 from .errors import InputError
-from .keywords import choose, flag, option
+from .keywords import choose, flag, names_in, option, option_group
 
 Names = str | Sequence[str] | None
 LAYOUTS = {
@@ -19,6 +19,7 @@ LAYOUTS = {
     "columns": "a column per participant",
     "rows": "a row per participant, with no header",
 }
+BLANKS = ("missing", "zero")
 SECONDS = {"s": 1.0, "ms": 0.001}
 # Each rule's choices, the default first.
 RULES = {
@@ -29,14 +30,17 @@ RULES = {
     "brands": ("credit", "reject"),
 }
 PRESETS = ("snafu",)
+FORCE = "Replace a file that holds lists, other data or a reviewer's edits."
 FILES = ("scheme", "spelling", "vectors", "properties")
 
 
-@dataclass(frozen=True)
+@option_group
 class ReadOptions:
     """Reading. Each is found from the input when left out. A column named "none" is absent."""
 
-    task: Names = option("TASK", "Names the task where the input does not, or selects it.", cli=str)
+    task: Names = option(
+        "TASK,...", "Names the task where the input does not, or selects it.", cli=str
+    )
     participant_column: str | None = option("COL", "The column of participant IDs.")
     visit_column: str | None = option("COL", "The column that tells a person's visits apart.")
     task_column: str | None = option("COL", "The column that names each list's task.")
@@ -52,15 +56,19 @@ class ReadOptions:
     )
     sheet: str | None = option("NAME", "The sheet of a workbook.")
     speaker: str | None = option("NAME", "The participant's TextGrid tier or speaker code.")
+    blank: str | None = option("missing|zero", "What a list of blanks means. Default: missing.")
+    duration: float | None = option("SECONDS", "How long the test lasted, if not 60 seconds.")
 
     def __post_init__(self) -> None:
-        for name, allowed in (("layout", LAYOUTS), ("time_unit", SECONDS)):
+        for name, allowed in (("layout", LAYOUTS), ("time_unit", SECONDS), ("blank", BLANKS)):
             value = getattr(self, name)
             if value is not None and value not in allowed:
                 raise InputError(f'{flag(name)} cannot be "{value}". Use: {", ".join(allowed)}.')
+        if self.duration is not None and not 0 < self.duration < math.inf:
+            raise InputError(f"--duration cannot be {self.duration}. Give the test's seconds.")
 
 
-@dataclass(frozen=True)
+@option_group
 class ScoringOptions:
     """Scoring. A model file stores the effect of these."""
 
@@ -81,7 +89,7 @@ class ScoringOptions:
         if self.time_limit is not None and not self.time_limit > 0:
             raise InputError(f"The time limit is {self.time_limit}. Give it in seconds, above 0.")
         rules = {name: choices[0] for name, choices in RULES.items()}
-        for name, choice in _pairs(self.rules):
+        for name, choice in pairs_in(self.rules):
             name = choose("rule", name, tuple(RULES))
             rules[name] = choose(f"choice for {name}", choice, RULES[name])
         paths: dict[str, Any] = {n: Path(p) for n in FILES if (p := getattr(self, n)) is not None}
@@ -94,7 +102,7 @@ class ScoringOptions:
         )
 
     def rule(self, name: str) -> str:
-        return dict(_pairs(self.rules))[name]
+        return dict(pairs_in(self.rules))[name]
 
     def files(self) -> list[Path]:
         return [path for name in FILES if (path := getattr(self, name))]
@@ -104,40 +112,39 @@ class ScoringOptions:
         return {k: v.name if k in FILES else v for k, v in vars(self).items() if v is not None}
 
 
-def _pairs(rules: str | Mapping[str, str] | None) -> list[tuple[str, str]]:
+def pairs_in(rules: Names | Mapping[str, str]) -> list[tuple[str, str]]:
     if isinstance(rules, Mapping):
         return list(rules.items())
-    return [rule.partition("=")[::2] for rule in (rules or "").split(",") if rule.strip()]
+    return [rule.partition("=")[::2] for rule in names_in(rules)]
 
 
-@dataclass(frozen=True)
+@option_group
 class NormOptions:
     """Norms. What they need to know and the input cannot say."""
 
     female: Any = option("CODE", "The code for women, if sex is not written as F or M.", cli=str)
     male: Any = option("CODE", "The code for men.", cli=str)
-    duration: float | None = option("SECONDS", "How long the test lasted, if not 60 seconds.")
 
     def __post_init__(self) -> None:
         if (self.female is None) != (self.male is None):
             raise InputError("--female and --male go together. Give the code for each.")
         if self.female is not None and as_code(self.female) == as_code(self.male):
             raise InputError(f'--female and --male are both "{self.male}". Give different codes.')
-        if self.duration is not None and not 0 < self.duration < math.inf:
-            raise InputError(f"--duration cannot be {self.duration}. Give the test's seconds.")
 
 
 def as_code(value: Any) -> str:
     return str(value).strip().casefold().removesuffix(".0")
 
 
-@dataclass(frozen=True)
+@option_group
 class Outputs:
     """Output. What is written besides the table of scores, and what goes into that."""
 
     measures: Names = option("GROUP,...", "Groups of measures, or all.", cli=str)
-    keep: Names = option("COL,...", "Columns of the input to carry over.", cli=list[str])
+    keep: Names = option("COL,...", "Columns of the input to carry over.", cli=str)
     words: Path | None = option("FILE", "Also write each response's audit trail.")
     report: Path | None = option("R.html", "Also write a report for a browser.")
     rejects: Path | None = option("FILE", "Write rows that cannot be read here, and go on.")
     threads: int | None = option("N", "By default, all cores.")
+    visit_order: Names = option("A,B,C", "The order of the visits in a report.", cli=str)
+    force: bool = option(None, FORCE, False)

@@ -1,27 +1,30 @@
 """The options of a study: its cohort, its outcome, and how models are fitted and tested."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from .errors import InputError
-from .keywords import option, refuse_any
+from .keywords import option, option_group, refuse_any
 from .options import Names, ReadOptions, ScoringOptions
 
 OVERRIDES = "A --words table, edited: its word and status columns correct the scoring."
 
 
-@dataclass(frozen=True)
+@option_group
 class VisitOptions:
     """Visits. How lists and tables are joined."""
 
     reading: ReadOptions = ReadOptions()
     table: Any = option("FILE", "A table of outcomes or covariates, joined by visit.", cli=Path)
     overrides: Any = option("FILE", OVERRIDES, cli=Path)
+    visit_order: Names = option("A,B,C", "The visits' labels in order of time.", cli=str)
+    missing: Any = option(
+        "[COL=]CODES", "Codes for unknown, such as -4,99 or MMSE=88,95. May repeat.", cli=list[str]
+    )
 
 
-@dataclass(frozen=True)
+@option_group
 class CohortOptions(VisitOptions):
     """Visits. How lists and tables are joined, and the lists scored."""
 
@@ -31,7 +34,7 @@ class CohortOptions(VisitOptions):
         return [*self.scoring.files(), self.table, self.overrides]
 
 
-@dataclass(frozen=True)
+@option_group
 class OutcomeOptions:
     """Outcome and covariates."""
 
@@ -47,7 +50,7 @@ class OutcomeOptions:
     )
 
 
-@dataclass(frozen=True)
+@option_group
 class FitOptions:
     """Fitting."""
 
@@ -71,14 +74,16 @@ class FitOptions:
         return {k: v for k, v in common.items() if v is not None} | dict(self.method_options or {})
 
 
-@dataclass(frozen=True)
+@option_group
 class Testing:
     """Testing."""
 
     folds: int | None = option("N", "Folds, split by participant. Default: 10.")
     repeats: int | None = option("N", "Repeats of the folds. Default: 5.")
     nested: bool = option(None, "10 x 10 folds, with the calibrated t test.", False)
-    validation: Any = option("INPUT", "Test on this separate cohort instead.", cli=list[Path])
+    validation: Any = option(
+        "INPUT", "Test on this separate cohort instead. May repeat.", cli=list[Path]
+    )
     subgroups: Names = option("A,B", "Break the results down by these.", cli=str)
     progression: str | None = option("COL", "Each case's time to progression.")
     prevalence: float | None = option("P", "For post-test risks, such as 0.3.")
@@ -103,7 +108,7 @@ class Testing:
         refuse_any(problems)
 
 
-@dataclass(frozen=True)
+@option_group
 class Analyses:
     """Analyses."""
 

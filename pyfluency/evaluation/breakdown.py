@@ -1,5 +1,6 @@
 """Results for parts of a cohort: by subgroup, by time to progression, by task and by visit."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,13 @@ from numpy.typing import NDArray
 
 from pyfluency_kernels.arrays import F64
 
-from ..cohort.cohort import Cohort
-from ..cohort.columns import encode, find_column, find_levels, is_identifier
+from ..cohort.cohort import WAIT, Cohort
+from ..cohort.columns import FEWEST_PEOPLE, common_levels, encode, find_column
+from ..cohort.covariates import unfit
 from ..core.errors import InputError
 from ..io.cells import Mask
 from ..stats import roc, validity
+from ..stats.bounds import round_step
 from . import measures
 from .measures import Judged
 
@@ -20,20 +23,40 @@ _MOST_VALUES = 6
 
 
 def groups(cohort: Cohort, name: str, rows: Mask, n_bands: int) -> dict[str, Mask]:
-    """Which of `rows` have each value of a column. Many different numbers are put in bands."""
+    """Which of `rows` have each value of a column. Many different numbers are put in bands.
+
+    A group of too few people to show is left out.
+    """
     name = find_column(name, cohort.table, cohort.source)
-    levels = find_levels(cohort.table[name])
-    if is_identifier(levels, cohort.person.max() + 1):
-        raise InputError(f'{cohort.source}: "{name}" has too many labels. Group them first.')
-    values = encode(cohort.table, [name], [levels], cohort.source)[:, 0]
+    levels = common_levels(cohort.table[name], cohort.person)
+    if (
+        (problem := unfit(cohort, name))
+        and name != WAIT
+        and not (levels is None and "empty" in problem)
+    ):
+        raise InputError(f'{cohort.source}: "{name}" {problem}. Group its values first.')
+    values = encode(cohort.table, [name], [levels], cohort.source, [name])[:, 0]
     values[~rows] = np.nan
     distinct = np.unique(values[~np.isnan(values)])
     if levels or len(distinct) <= _MOST_VALUES:
-        return {levels[int(v)] if levels else f"{v:g}": values == v for v in distinct}
-    edges = np.nanquantile(values, np.linspace(0, 1, n_bands + 1)[1:-1], method="lower")
-    band = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
-    bands = (band == k for k in np.unique(band[band >= 0]))
-    return {f"{values[own].min():g} to {values[own].max():g}": own for own in bands}
+        parts = {levels[int(v)] if levels else f"{v:g}": values == v for v in distinct}
+    else:
+        # Rounded, so that no name of a band is one person's value.
+        edges = np.nanquantile(values, np.linspace(0, 1, n_bands + 1)[1:-1], method="lower")
+        step = round_step(np.nanstd(values) / 5)
+        edges = np.unique(np.ceil(edges / step - 1e-9) * step)
+        names = [
+            f"up to {edges[0]:g}",
+            *(f"over {a:g} to {b:g}" for a, b in pairwise(edges)),
+            f"over {edges[-1]:g}",
+        ]
+        band = np.where(np.isnan(values), -1, np.searchsorted(edges, values))
+        parts = {name: band == k for k, name in enumerate(names)}
+    return {
+        name: own
+        for name, own in parts.items()
+        if len(np.unique(cohort.person[own])) >= FEWEST_PEOPLE
+    }
 
 
 def by_group(sample: Judged, parts: dict[str, Mask], judged: Mask) -> list[dict[str, Any]]:
@@ -63,7 +86,7 @@ def over_visits(cohort: Cohort, risk: F64, seed: int) -> dict[str, Any] | None:
 
     `risk` is [repeat, row] for all the cohort's rows. None without visits in a known order.
     """
-    if cohort.order_problem or not cohort.earlier_visits.any():
+    if cohort.disordered.any() or not cohort.earlier_visits.any():
         return None
     case: NDArray = (np.bincount(cohort.person, cohort.outcome == 1) > 0)[cohort.person]
     rows = pd.DataFrame({"case": case, "visit": cohort.earlier_visits + 1, "risk": risk.mean(0)})

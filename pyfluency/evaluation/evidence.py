@@ -13,7 +13,7 @@ from ..cohort.cohort import Cohort
 from ..cohort.columns import encode, find_column, find_levels, numbers
 from ..cohort.loading import load_cohort
 from ..core.errors import InputError
-from ..core.keywords import names_in
+from ..core.keywords import names_in, refuse_any
 from ..core.notices import Notice
 from ..core.study_options import Analyses, CohortOptions
 from ..stats import validity as stats
@@ -41,7 +41,23 @@ def findings(
     Correlations and group differences use each participant's first list only, so that people
     count once. Cronbach's alpha over visits is given whenever people came back.
     """
-    cohort = load_cohort(data, options)
+    columns = [
+        name for names in (asked.measures, asked.against, asked.adjust) for name in names_in(names)
+    ]
+    cohort = load_cohort(
+        data, options, numbers=[*columns, *filter(None, [asked.decline, asked.time])]
+    )
+    problems = {
+        "--adjust is for --against, --group and --decline. Give one, or leave it out.": (
+            asked.adjust and not (asked.against or asked.group or asked.decline)
+        ),
+        "--time is the time axis of --decline. Give that, or leave it out.": asked.time
+        and not asked.decline,
+        "--alpha-visits needs people who came back. Check the visit column.": (
+            asked.alpha_visits and cohort.person.max() + 1 == len(cohort)
+        ),
+    }
+    refuse_any(problems)
     if not cohort.tasks and not asked.measures:
         raise InputError(f"{cohort.source} has no word lists. Name its columns with --measures.")
     if asked.alpha_visits is not None and asked.alpha_visits < 2:
@@ -50,15 +66,15 @@ def findings(
     rows = []
     for task in cohort.tasks or (None,):
         own = _readable(cohort, task)
-        columns = {name: _values(own, task, name) for name in names_in(asked.measures) or MEASURES}
+        measures = {name: _values(own, task, name) for name in names_in(asked.measures) or MEASURES}
         others = {name: _values(own, task, name) for name in names_in(asked.against)}
         controls = {name: _controls(own, task, name) for name in names_in(asked.adjust)}
-        for name, values in columns.items():
+        for name, values in measures.items():
             held = [matrix for other, matrix in controls.items() if other != name]
             adjustment = np.column_stack(held) if held else None
             analyses = [
                 *_correlations(own, values, others, adjustment),
-                *_differences(own, values, asked.group),
+                *_differences(own, values, asked.group, adjustment),
                 *_stability(own, values, asked.alpha_visits, asked.seed),
                 *_decline(own, values, asked.decline, asked.time, adjustment),
             ]
@@ -84,11 +100,17 @@ def _correlations(
             yield "partial_correlation", name, found
 
 
-def _differences(cohort: Cohort, values: F64, group: str | None) -> Findings:
+def _differences(
+    cohort: Cohort, values: F64, group: str | None, adjustment: F64 | None
+) -> Findings:
     parts = groups(cohort, group, cohort.earlier_visits == 0, 2) if group else {}
     for one, other in combinations(parts, 2):
         found = stats.cohens_d(values[parts[one]], values[parts[other]])
         yield "cohens_d", f"{one} less {other}", found
+        if adjustment is not None:
+            rows = parts[one] | parts[other]
+            found = stats.adjusted_d(values[rows], parts[one][rows], adjustment[rows])
+            yield "adjusted_d", f"{one} less {other}", found
 
 
 def _stability(cohort: Cohort, values: F64, n_visits: int | None, seed: int) -> Findings:

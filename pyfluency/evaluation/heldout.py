@@ -13,9 +13,11 @@ from rich.console import Console
 from rich.progress import Progress
 
 from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.cautions import CAPPED
 
 from ..cohort.cohort import Cohort
 from ..core.study_options import FitOptions, Testing
+from ..io.cells import Mask
 from ..learn.fitting import fit
 
 Recipe = tuple[str, FitOptions]
@@ -29,6 +31,7 @@ class Tested(NamedTuple):
 
     risk: F64
     task_risks: F64
+    capped: Mask
     threshold: float
     influence: dict[str, float]
     details: dict[str, Any]
@@ -41,6 +44,7 @@ class HeldOut:
     Attributes:
         risk, threshold: [repeat, row]. The threshold is the one that the row's fit had chosen.
         task_risks: [repeat, row, task].
+        capped: The rows in which some fit capped a covariate.
         fits: Every fit that was tested.
         details: What a fit to all the training data says about itself.
     """
@@ -48,6 +52,7 @@ class HeldOut:
     risk: F64
     threshold: F64
     task_risks: F64
+    capped: Mask
     fits: list[Tested]
     details: dict[str, Any]
 
@@ -62,6 +67,7 @@ def fit_and_test(training: Cohort, test: Cohort, recipe: Recipe, repeat: int = 0
     return Tested(
         prediction.risk,
         prediction.task_risks,
+        prediction.cautions & CAPPED != 0,
         fitted.predictor.threshold,
         influence,
         fitted.details,
@@ -75,7 +81,12 @@ def validate(training: Cohort, test: Cohort, recipes: Recipes) -> dict[str, Held
         tested = fit_and_test(training, test, recipe)
         threshold = np.full((1, len(test)), tested.threshold)
         results[name] = HeldOut(
-            tested.risk[None], threshold, tested.task_risks[None], [tested], tested.details
+            tested.risk[None],
+            threshold,
+            tested.task_risks[None],
+            tested.capped,
+            [tested],
+            tested.details,
         )
     return results
 
@@ -97,11 +108,13 @@ def cross_validate(
     for name in recipes:
         fits = [fold[name] for fold in done]
         risk, threshold = np.empty((2, *folds.shape))
+        capped = np.zeros(len(cohort), bool)
         task_risks = np.empty((*folds.shape, len(cohort.tasks)))
         for (repeat, rows), each in zip(tests, fits):
             risk[repeat, rows], threshold[repeat, rows] = each.risk, each.threshold
             task_risks[repeat, rows] = each.task_risks
-        results[name] = HeldOut(risk, threshold, task_risks, fits, details[name])
+            capped[rows] |= each.capped
+        results[name] = HeldOut(risk, threshold, task_risks, capped, fits, details[name])
     return results
 
 
@@ -121,5 +134,7 @@ def _run(calls: list[tuple], jobs: int | None) -> Iterator[dict[str, Tested]]:
         calls = calls[1:]
         if not jobs and (time.process_time() - start) * len(calls) < _WORTH_WORKERS_SECONDS:
             jobs = 1
-    parallel = joblib.Parallel(jobs or -1, return_as="generator")
+    parallel = joblib.Parallel(
+        jobs or -1, return_as="generator", max_nbytes=None
+    )  # No data goes to disk.
     yield from parallel(joblib.delayed(_test_fold)(*call) for call in calls)

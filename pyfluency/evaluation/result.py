@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..core.notices import Notice
-from ..io.output import write_text
+from ..io.saving import write_text
 from ..learn.fitted import as_json
 from ..report import wording
 from ..report.wording import interval, number, p_value

@@ -1,6 +1,6 @@
 """`evaluate`: from a user's data and options to an `Evaluation`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
 from typing import Any
@@ -10,27 +10,29 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyfluency_kernels import __version__
+from pyfluency_kernels.cautions import IMPUTED
 from pyfluency_kernels.predict.visit import DECISIONS
 
+from ..cohort import twins
 from ..cohort.cohort import WAIT, Cohort
 from ..cohort.loading import load_cohort
 from ..core.errors import InputError
 from ..core.keywords import names_in
-from ..core.notices import Notice, listed
+from ..core.notices import Notice, counted, listed
 from ..core.options import Names
 from ..core.study_options import CohortOptions, FitOptions, OutcomeOptions, Testing
 from ..io.cells import Mask
+from ..learn.guards import guarded
 from ..learn.methods import method_named
-from ..stats import diagnostic, roc
-from ..stats.folds import assign_folds, people_per_class
-from . import breakdown, heldout, measures, twins
+from ..scoring.audit import caution_column
+from ..stats import diagnostic
+from ..stats.folds import assign_folds
+from . import breakdown, heldout, measures
 from .heldout import HeldOut, Recipes
 from .measures import Judged
 from .result import Evaluation
 
-_FEW_PEOPLE = 20
 _MOST_SUBGROUPS = 6
-_SUSPECT_AUC = 0.98
 
 
 def evaluated(
@@ -47,17 +49,13 @@ def evaluated(
         fitting.reject,
         fitting.seed,
     )
-    if progression:  # It is known only afterwards, and only of cases.
-        design = replace(design, exclude=[*names_in(design.exclude), progression])
-    cohort = training = load_cohort(data, options, design)
-    notices = [*training.notices, *giveaways(training)]
+    cohort = training = guarded(load_cohort(data, options, design, aside=names_in(progression)))
+    notices = list(training.notices)
     if testing.validation is not None:
-        cohort = _apart(load_cohort(testing.validation, options, design, like=training), training)
+        cohort = load_cohort(testing.validation, options, design, like=training)
+        cohort = _apart(guarded(cohort), training)
         notices += [n._replace(words=f"Validation cohort: {n.words}") for n in cohort.notices]
-    person = twins.distinct_people(cohort)
-    if copies := cohort.person.max() - person.max():
-        text = f"{copies} participants have exactly the data of another. Folds and intervals treat"
-        notices.append(Notice("copies", f"{text} such copies as one person."))
+    person = cohort.individual
     if progression and progression.casefold() in map(str.casefold, cohort.covariate_names):
         raise InputError(f'"{progression}" gives the outcome away. Take it out of --covariates.')
     reference = "count" if cohort.tasks else "linear"
@@ -81,9 +79,10 @@ def evaluated(
         notices.append(
             Notice("no_risk", f"Left out {lost} visits that some model could give no risk.")
         )
-    if (fewest := min(people_per_class(person[judged], cohort.outcome[judged]))) < _FEW_PEOPLE:
-        text = f"With only {fewest} participants in one class, all figures are rough."
-        notices.append(Notice("few_people", text))
+    capped = np.any([result.capped for result in results.values()], axis=0)[judged]
+    if capped.any():
+        text = f"{counted(capped.sum(), 'visit')} had a covariate outside the training range."
+        notices.append(Notice("capped", f"{text} It was capped, however far out it lay."))
 
     samples, models = {}, {}
     for name, result in results.items():
@@ -110,6 +109,7 @@ def evaluated(
         "outcome": str(training.target),
         "tasks": cohort.tasks,
         "covariates": cohort.covariate_names,
+        "scoring": cohort.model.card["scoring"] if cohort.model else None,
         "asked": asked,
         "primary": next((name for name in asked if name != reference), reference),
         "reference": reference,
@@ -153,6 +153,8 @@ def _recipes(
     for name, given in method.items():
         own = dict(given)
         chosen = own.pop("method", name)
+        if name in recipes and (chosen, own) != (recipes[name][0], {}):
+            raise InputError(f'"{name}" is the name of a baseline. Give your model another.')
         known = method_named(chosen).settings
         shared = {k: v for k, v in fitting.settings().items() if k in known}
         past = {
@@ -160,6 +162,9 @@ def _recipes(
             for k in ("history", "baseline")
         }
         recipes[name] = (chosen, replace(plain, method_options=shared | own, **past))
+    taken = {name for chosen, _ in recipes.values() for name in method_named(chosen).settings}
+    for name in fitting.settings().keys() - taken:
+        raise InputError(f'None of these methods has the option "{name}". Leave it out.')
     return recipes, list(method)
 
 
@@ -178,20 +183,6 @@ def _apart(cohort: Cohort, training: Cohort) -> Cohort:
             "if they are different people, give them different IDs."
         )
     return replace(cohort, target=training.target)
-
-
-def giveaways(cohort: Cohort) -> Iterator[Notice]:
-    outcome = cohort.outcome[cohort.labelled]
-    columns = cohort.covariates[cohort.labelled].T
-    for name, levels, values in zip(cohort.covariate_names, cohort.levels, columns):
-        if levels:
-            values = pd.Series(outcome).groupby(values).transform("mean").to_numpy()
-        known = ~np.isnan(values)
-        aucs = np.array([roc.auc(outcome, known), roc.auc(outcome[known], values[known])])
-        auc = 0.5 + np.nan_to_num(np.abs(aucs - 0.5)).max()
-        if auc >= _SUSPECT_AUC and len(outcome) >= 30:
-            text = f'"{name}" alone has an AUC of {auc:.3f}. If the outcome was decided from it,'
-            yield Notice("giveaway", f"{text} leave it out.")
 
 
 def _judged_rows(cohort: Cohort, results: Mapping[str, HeldOut]) -> Mask:
@@ -228,6 +219,8 @@ def _risk_table(
     cohort: Cohort, judged: Mask, samples: Mapping[str, Judged], fold: NDArray | None, reject: float
 ) -> pd.DataFrame:
     keys = cohort.table.loc[judged, ["participant", "visit"]]
+    found = np.bitwise_or.reduce([np.zeros(len(cohort), np.int32), *cohort.cautions.values()])
+    found |= IMPUTED * np.isnan(cohort.covariates).any(axis=1)
     tables = (
         keys.assign(
             model=name,
@@ -236,6 +229,7 @@ def _risk_table(
             outcome=sample.outcome.astype(int),
             risk=risk,
             decision=np.array(DECISIONS)[measures.decisions(risk, threshold, reject)],
+            cautions=caution_column(found[judged]).to_pandas().array,
         )
         for name, sample in samples.items()
         for repeat, (risk, threshold) in enumerate(zip(sample.risk, sample.threshold))

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.cautions import NOT_GIVEN, ONSET_IGNORED
 from pyfluency_kernels.status import (
     LIST_TOO_LONG,
     MAX_LIST_BYTES,
@@ -20,25 +21,34 @@ from pyfluency_kernels.status import (
 from ..core.lists import KEYS, Lists
 from .cells import (
     Indices,
+    Mask,
     as_text,
     blanks,
     is_list,
     lengths_of,
     list_array,
+    mask,
     missing,
     offsets_of,
     owners_of,
     trimmed,
 )
-from .grouping import by_position, grouped, in_order, one_row_each
+from .grouping import by_position, check_copies, grouped, in_order, one_row_each
 from .keys import changes
 from .layout import Plan
 from .names import named, task_names, unit_of
-from .prepare import filled_down, readable, rows_with_words, spoken_by, with_record_facts
+from .prepare import (
+    EMPTY_LIST,
+    filled_down,
+    readable,
+    rows_with_words,
+    spoken_by,
+    with_record_facts,
+)
 from .responses import Block
 from .sheet import Sheet, is_unnamed
 from .texts import split_texts
-from .times import find_clock, onsets_of, time_values, without_impossible
+from .times import find_clock, onsets_of, time_values
 
 
 class Cells(NamedTuple):
@@ -54,7 +64,7 @@ def assemble(sheet: Sheet, plan: Plan) -> Lists:
         if name not in plan.columns and (extra := ~missing(sheet[name])).any():
             mend = "Put quotes around a cell that holds the separator"
             raise sheet.refuse(extra, "the row has more cells than the header", mend)
-    sheet = readable(replace(sheet, notices=list(sheet.notices)), plan.blocks)
+    sheet = readable(sheet.cautioned(), plan.blocks)
     if plan.fill_down:
         sheet = filled_down(sheet, plan.keys)
     if plan.speaker:
@@ -67,7 +77,7 @@ def assemble(sheet: Sheet, plan: Plan) -> Lists:
     lists = Lists.concat(parts)
     if len(parts) > 1 and lists.lines is not None:
         lists = lists.take(np.argsort(lists.lines, kind="stable"))
-    return replace(lists, layout=str(plan)).noting(*sheet.notices)
+    return replace(lists, layout=str(plan), heeded=plan.heeded).noting(*sheet.notices)
 
 
 def _cells(sheet: Sheet, names: tuple[str, ...]) -> Cells:
@@ -119,9 +129,7 @@ def _times(sheet: Sheet, starts: Indices, plan: Plan, block: Block) -> Cells:
     unit = plan.options.time_unit or unit_of(times.stem)
     values = time_values(cells, unit)
     if np.isnan(values).any() and (wrong := np.isnan(values) & ~missing(cells)).any():
-        first = int(wrong.argmax())
-        row = int(np.searchsorted(offsets, first, "right")) - 1
-        sheet.note("not_a_time", "A cell that is not a time is left unknown.", row)
+        sheet.cautions[owners_of(offsets)[wrong]] |= ONSET_IGNORED
     if plan.clock is None and not np.isnan(values).all():
         sortable = plan.layout == "long" and not plan.position
         plan.clock = find_clock(values, offsets[starts], role, times.stem, unit, sortable)
@@ -131,6 +139,8 @@ def _times(sheet: Sheet, starts: Indices, plan: Plan, block: Block) -> Cells:
                 f"The times in {times} do not read as times since the start, so timed scores are"
                 " missing. To use them, give --onset-column or --interval-column, and --time-unit.",
             )
+    if plan.clock and plan.clock.kind is None:
+        sheet.cautions[owners_of(offsets)[~np.isnan(values)]] |= ONSET_IGNORED
     return Cells(values, offsets)
 
 
@@ -170,6 +180,8 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
         times = times._replace(values=values)
     words, row_starts = _cells(sheet, block.columns)
     words, running = as_text(words), None
+    if plan.layout == "long":
+        check_copies(sheet, starts, words, keys[0])
     if plan.running and not is_list(sheet[block.columns[0]]):
         words, firsts, running = split_texts(words, row_starts[starts])
         row_starts = firsts[row_starts]
@@ -186,15 +198,21 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
         onsets = None if onsets is None else onsets[~blank]
     offsets = row_starts[starts]
     _check_limits(sheet, starts, Cells(words, row_starts), offsets)
-    if onsets is not None:
-        onsets, notices = without_impossible(
-            onsets, offsets, lambda i: sheet.place(int(np.searchsorted(row_starts, i, "right")) - 1)
-        )
-        sheet.notices.extend(notices)
+    found = np.bitwise_or.reduceat(sheet.cautions, starts[:-1]) if len(sheet) else sheet.cautions
+    if (empty := np.diff(offsets) == 0).any():
+        shown = np.diff(offsets_of(_empty_lists(sheet[block.columns[0]]))[starts]) > 0
+        found[empty & ~shown] |= NOT_GIVEN
     table = pa.table(dict(zip(KEYS, keys)) | facts)
     responses = list_array(offsets, words)
-    lists = Lists(table, responses, onsets, running, sheet.source, "", tuple(varying), lines)
+    lists = Lists(table, responses, onsets, running, sheet.source, "", tuple(varying), lines, found)
     return lists if given.all() else lists.take(np.flatnonzero(given))
+
+
+def _empty_lists(column: pa.Array) -> Mask:
+    """Which cells show that nothing was named, and are no mere blanks."""
+    if is_list(column):
+        return mask(pc.equal(pc.list_value_length(column), 0))
+    return mask(pc.equal(trimmed(column), EMPTY_LIST))
 
 
 def _aligned(sheet: Sheet, times: Cells, row_starts: Indices, plan: Plan) -> F64:
@@ -206,7 +224,5 @@ def _aligned(sheet: Sheet, times: Cells, row_starts: Indices, plan: Plan) -> F64
     matched = counts == wanted
     values[np.repeat(matched, wanted)] = times.values[np.repeat(matched, counts)]
     timed = np.diff(offsets_of(~np.isnan(times.values))[times.offsets]) > 0
-    if (wrong := ~matched & timed).any():
-        words = "There is not one time for each response, so a row's times are left unknown."
-        sheet.note("times_unmatched", words, int(wrong.argmax()))
+    sheet.cautions[~matched & timed] |= ONSET_IGNORED
     return values

@@ -90,7 +90,7 @@ def missing(column: Any, spellings: tuple[str, ...] = MISSING + MISSING_OR_WORDS
 
 def blanks(cells: pa.Array, letter_n: bool = False) -> Mask:
     """Which cells hold no response."""
-    codes = ("0", "99", "999", "-9", "-99", "-999")
+    codes = ("0", "99", "999", "-9", "-99", "-999", "[]")
     return missing(cells, MISSING + codes + (() if letter_n else MISSING_OR_WORDS))
 
 

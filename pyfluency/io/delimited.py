@@ -21,6 +21,8 @@ from .rejects import Rejects
 from .sheet import Chunk, Row, Sheet, unique_names
 from .text import Piece, count_bytes, decode, pieces_of, title_of
 
+OPEN_QUOTE = "a quote opens here and is never closed"
+
 
 def delimiter_of(text: str) -> str:
     """The separator under which a header appears, or else the most rows have one width."""
@@ -39,9 +41,16 @@ def delimiter_of(text: str) -> str:
 
 
 def split_rows(
-    text: str, delimiter: str, source: str, first: int = 1, rejects: Rejects | None = None
+    text: str,
+    delimiter: str,
+    source: str,
+    first: int = 1,
+    broken: dict[int, tuple[str, str]] | None = None,
 ) -> list[Row]:
-    """The records of delimited text, each with the line on which it starts."""
+    """The records of delimited text, each with the line on which it starts.
+
+    A line with an open quote is refused, or else split at every separator and added to `broken`.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), min(len(text) + 9, 2**31 - 1)))
     # An open quote swallows this last line, which is how one is noticed.
     lines = [*io.StringIO(text, newline=""), "\0"]
@@ -59,10 +68,10 @@ def split_rows(
             at = after
         if at == len(lines) - 1:
             return rows
-        cause = "a quote opens here and is never closed"
-        if rejects is None:
-            raise InputError(f"{source}, line {first + at}: {cause}. Close or remove it.")
-        rejects.add(source, [(first + at, lines[at].rstrip())], cause)
+        if broken is None:
+            raise InputError(f"{source}, line {first + at}: {OPEN_QUOTE}. Close or remove it.")
+        rows.append((first + at, [cell.strip('"') for cell in lines[at].rstrip().split(delimiter)]))
+        broken[first + at] = OPEN_QUOTE, lines[at].rstrip()
         start = at + 1
 
 
@@ -82,8 +91,9 @@ def delimited_chunks(path: Path, rejects: Rejects | None = None) -> Iterator[Chu
     first = next(pieces)
     text = decode(first.data, path)
     delimiter = delimiter_of(text)
-    header, body = find_header(split_rows(text, delimiter, source, 1, rejects), source)
-    head = sheet_of_body(header, body, source, "line", title_of(path))
+    broken = None if rejects is None else dict[int, tuple[str, str]]()
+    header, body = find_header(split_rows(text, delimiter, source, 1, broken), source)
+    head = replace(sheet_of_body(header, body, source, "line", title_of(path)), broken=broken or {})
     yield Chunk(lambda: head, first.progress)
     for piece in pieces:
         yield Chunk(partial(_parse, piece, head, header, delimiter, rejects), piece.progress)
@@ -94,8 +104,10 @@ def _parse(
 ) -> Sheet:
     if (regular := _parse_regular(piece, head, header[1], delimiter)) is not None:
         return regular
-    rows = split_rows(decode(piece.data, head.source), delimiter, head.source, piece.line, rejects)
-    return sheet_of_body(header, rows, head.source, head.unit, head.title)
+    broken = None if rejects is None else dict[int, tuple[str, str]]()
+    rows = split_rows(decode(piece.data, head.source), delimiter, head.source, piece.line, broken)
+    sheet = sheet_of_body(header, rows, head.source, head.unit, head.title)
+    return replace(sheet, broken=broken or {})
 
 
 def _parse_regular(piece: Piece, head: Sheet, header: list[str], delimiter: str) -> Sheet | None:
@@ -122,4 +134,4 @@ def _parse_regular(piece: Piece, head: Sheet, header: list[str], delimiter: str)
     if last.count(b'"') % 2 or again or (b'"' in data and f'{delimiter} "'.encode() in data):
         return None
     lines = np.arange(len(table)) + piece.line
-    return replace(head, columns=columns, lines=lines, overflow=(), notices=[])
+    return replace(head, columns=columns, lines=lines, overflow=(), broken={}, notices=[])

@@ -58,6 +58,10 @@ def format_of(path: Path) -> Format:
     return BY_ENDING.get(kind_of(path), TEXT)
 
 
+def is_workbook(path: Path) -> bool:
+    return format_of(path).load is workbook_sheets
+
+
 def contents(path: Path, request: Request) -> Lists | list[Sheet]:
     """The whole of a file."""
     _, load, chunks = format_of(path)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.cautions import SIMILAR_ID
 
 from .cells import Indices, Mask, as_numbers, as_text, mask, offsets_of, owners_of, trimmed
 from .keys import changes, codes, identity
@@ -15,6 +16,8 @@ from .names import task_name
 from .prepare import rows_with_words
 from .responses import Block
 from .sheet import Sheet
+
+FEWEST_COPIED = 4  # different words. A patient may well say fewer twice over.
 
 
 def keys_of(sheet: Sheet, plan: Plan, task: str | None = None) -> list[pa.Array]:
@@ -79,15 +82,38 @@ def _without_keyless(
 
 def _check_letter_case(sheet: Sheet, plan: Plan, ids: pa.Array, starts: Indices) -> None:
     """IDs are taken as typed, so one that is typed in two ways would split a list."""
-    twins = changes([ids], len(ids)) & ~changes([pc.utf8_lower(ids)], len(ids))
-    if plan.layout != "long" or not twins.any():
+    lower = pc.utf8_lower(ids)
+    if lower.equals(ids) or pc.count_distinct(lower) == pc.count_distinct(ids):
         return
-    within = twins & np.append(twins[1:], False)
-    at = int((within if within.any() else twins).argmax())
-    cause = f'the IDs "{ids[at - 1]}" and "{ids[at]}" differ only in letter case'
-    if within.any():
+    twins = changes([ids], len(ids)) & ~changes([lower], len(ids))
+    if (within := twins & np.append(twins[1:], False)).any() and plan.layout == "long":
+        at = int(within.argmax())
+        cause = f'the IDs "{ids[at - 1]}" and "{ids[at]}" differ only in letter case'
         raise sheet.refuse(within[owners_of(starts)], cause, "Type the ID in one way")
-    sheet.note("id_case", "IDs that differ only in letter case are read as two people.", starts[at])
+    folded = codes([lower], len(ids))
+    spellings = np.bincount(folded[np.unique(codes([ids], len(ids)), return_index=True)[1]])
+    sheet.cautions[(spellings[folded] > 1)[owners_of(starts)]] |= SIMILAR_ID
+
+
+def check_copies(sheet: Sheet, starts: Indices, words: pa.Array, ids: pa.Array) -> None:
+    """Refuse a list of a word per row that is there two or three times over, or row by row."""
+    lengths, owners = np.diff(starts), []
+    for copies in (2, 3):
+        whole = np.flatnonzero((lengths % copies == 0) & (lengths >= FEWEST_COPIED * copies))
+        for step in (lengths[whole] // copies, 1):
+            again = pc.equal(words.take(starts[whole]), words.take(starts[whole] + step))
+            for k in whole[mask(again)]:
+                said = words[starts[k] : starts[k + 1]].to_pylist()
+                once, each = said[: len(said) // copies], said[::copies]
+                copied = said == once * copies or said == [w for w in each for _ in range(copies)]
+                owners += [k] * (copied and len(set(said)) >= FEWEST_COPIED)
+    if owners:
+        raise sheet.refuse(
+            np.isin(owners_of(starts), owners),
+            f"the rows of participant {ids[min(owners)]} are there twice or more, as in a copy",
+            "Delete the copies, or if they are another test, give --visit-column",
+            kind="the list's rows are there twice or more",
+        )
 
 
 def in_order(sheet: Sheet, starts: Indices, order: F64) -> tuple[Sheet, F64, Mask]:

@@ -62,7 +62,7 @@ def sheet_of_body(header: Row, rows: list[Row], source: str, unit: str, title: s
         title,
         (line, [typed[i] for i in used]),
         tuple(names[i] for i in used if i >= len(headings)),
-        notices,
+        notices=notices,
     )
 
 

@@ -68,6 +68,22 @@ class Plan:
         cells = [name for block in blocks for name in block.columns]
         return [*self.keys, *cells, *([self.position] if self.position else [])]
 
+    @property
+    def heeded(self) -> frozenset[str]:
+        roles = {role for role, _ in self.times.values()}
+        acts = {
+            "task_column": self.task,
+            "position_column": self.position,
+            "onset_column": "onset" in roles,
+            "interval_column": "interval" in roles,
+            "time_unit": roles,
+            "layout": self.layout == self.options.layout,
+            "speaker": self.speaker,
+        }
+        return frozenset(
+            ["participant_column", "visit_column", "response_column", *filter(acts.get, acts)]
+        )
+
     def __str__(self) -> str:
         roles = {
             "participant": self.participant,

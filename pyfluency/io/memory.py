@@ -6,12 +6,19 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from pyfluency_kernels.cautions import NOT_GIVEN
+
 from ..core.errors import InputError
-from .cells import as_array, as_text, is_list, lengths_of, list_array, offsets_of
+from ..core.lists import Lists
+from .cells import as_array, as_text, blanks, is_list, lengths_of, list_array, mask, offsets_of
 from .frames import frame_sheet
 from .names import is_heading, named
 from .records import sheet_of_records
+from .request import Request
 from .sheet import Sheet
+from .texts import numbered
+
+IN_MEMORY = "lists in memory"
 
 
 def memory_sheet(data: Any) -> Sheet | None:
@@ -30,8 +37,8 @@ def memory_sheet(data: Any) -> Sheet | None:
     return None
 
 
-def bare_lists(data: Any) -> pa.ListArray:
-    """Bare lists of words as `list<string>`, without a copy where they already are."""
+def bare_lists(data: Any, request: Request) -> Lists:
+    """Lists of words with no IDs, without a copy where they already are `list<string>`."""
     wanted = pa.list_(pa.string())
     if not isinstance(data, pa.Array | pa.ChunkedArray):
         if not isinstance(data, Iterable) or isinstance(data, bytes):
@@ -49,6 +56,13 @@ def bare_lists(data: Any) -> pa.ListArray:
     data = as_array(data)
     if not is_list(data):
         raise InputError(f"the input: the array holds {data.type}. Give one of list<string>.")
-    if data.type == wanted and not data.null_count:
-        return data
-    return list_array(offsets_of(lengths_of(data)), as_text(data.flatten()))
+    absent = mask(data.is_null()) if data.null_count else None
+    if data.type != wanted or data.null_count:
+        data = list_array(offsets_of(lengths_of(data)), as_text(data.flatten()))
+    if request.options.blank == "zero":
+        kept = ~blanks(data.flatten(), request.task == "letter_n")
+        data = list_array(
+            offsets_of(kept)[offsets_of(lengths_of(data))], data.flatten().filter(kept)
+        )
+    lists = Lists(numbered(len(data), request.task), data, layout=IN_MEMORY)
+    return lists if absent is None else lists.cautioned(absent * NOT_GIVEN)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ..core.keywords import names_in
 from ..core.options import Names
 
 _NUMBERED = "(id|no|nr|num|number|code|name|label|n)?"
@@ -13,7 +14,8 @@ _WORD = "(response|word|item|entry|entries|answer|exemplar|utterance|token|resp)
 ROLES = {
     "participant": (
         f"(participant|subject|subj|sub|patient|person|respondent|ppt|pt|pp){_NUMBERED}"
-        "|sid|pid|ptid|usubjid|naccid|id(participant|subject|patient)",
+        "|sid|pid|ptid|usubjid|naccid|id(participant|subject|patient)|patno|eid|oasisid|subjectkey"
+        "|hhidpn",
         "id|id(no|num|number|code)|(record|study|case|child|student|user|worker)(id|no|number)"
         "|rid|mrn|prolific(p?id)|(.*)(participant|subject|patient)id",
         "responseid|runid|record|case|name|code|file|filename|speaker|proband|vp|vpn",
@@ -155,4 +157,4 @@ def task_name(label: str) -> str:
 
 
 def task_names(task: Names) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(task_name, [task] if isinstance(task, str) else task or ())))
+    return tuple(dict.fromkeys(map(task_name, names_in(task))))

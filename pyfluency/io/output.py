@@ -1,15 +1,9 @@
-"""Writes tables and other files so that they appear whole or not at all."""
+"""Tables as CSV, Parquet, Excel and JSON Lines."""
 
 import csv
 import io
 import json
-import os
-import re
-import secrets
-import shutil
-import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -19,93 +13,20 @@ import pyarrow.compute as pc
 
 from ..core.errors import InputError
 from .cells import as_array, as_text
+from .saving import PathLike, whole_file
 
 SIDECAR = ".meta.json"
-PathLike = str | os.PathLike[str]
 Write = Callable[[pa.Table], None]
 Metadata = Mapping[str, str]
 _EXCEL_ROWS = 1_048_576
 
 
-def is_stream(path: PathLike) -> bool:
-    """Whether a path is a device, a pipe or an open descriptor, none of which can be replaced."""
-    path = Path(path).absolute()
-    descriptor = bool(re.fullmatch(r"/dev/[^/]+|/(dev|proc/\w+)/fd/\d+", str(path)))
-    return path.exists() and (descriptor or not path.is_file())
-
-
-def check_output(path: PathLike, inputs: Iterable[Any] = ()) -> None:
-    """Refuse a path that cannot be written, or that is one of the inputs or a file in one."""
-    target = Path(path).resolve()
-    if target.is_dir():
-        raise InputError(f"{path}: this is a folder. Name a file to write.")
-    if not target.exists():
-        if not target.parent.is_dir() and not Path(path).exists():
-            raise InputError(f"{path}: there is no folder {Path(path).parent}. Create it first.")
-        return
-    for source in (Path(item).resolve() for item in inputs if isinstance(item, str | os.PathLike)):
-        if source.exists() and (target.samefile(source) or source in target.parents):
-            raise InputError(f"{path}: writing this would overwrite an input. Name another file.")
-
-
-def check_outputs(paths: Iterable[PathLike | None], inputs: Sequence[Any]) -> None:
-    named = list(filter(None, paths))
-    if len({Path(path).resolve() for path in named}) < len(named):
-        raise InputError("Two outputs have the same name. Give each a file of its own.")
-    for path in named:
-        check_output(path, inputs)
-
-
-@contextmanager
-def whole_file(path: PathLike | None, inputs: Iterable[Any] = ()) -> Iterator[Path]:
-    """Yield a temporary path, which becomes `path` if the block ends without an error.
-
-    With None, or a device or pipe, the finished file is copied to standard output or to that.
-    """
-    if path is not None:
-        check_output(path, inputs)
-    try:
-        if path is None or is_stream(path):
-            with tempfile.TemporaryDirectory() as folder:
-                yield Path(folder, "output")
-                with Path(folder, "output").open("rb") as done, _opened(path) as out:
-                    shutil.copyfileobj(done, out)
-            return
-        target = Path(path).resolve()
-        partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
-        try:
-            partial.touch(exist_ok=False)
-            if target.exists():
-                shutil.copymode(target, partial)
-            yield partial
-            with partial.open("rb+") as file:
-                os.fsync(file.fileno())
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(
-            f"{path or 'standard output'}: could not be written ({cause}). Any older file is as it"
-            " was. Make room, or write somewhere else."
-        ) from error
-
-
-@contextmanager
-def _opened(path: PathLike | None) -> Iterator[IO[bytes]]:
-    if path is not None:
-        with Path(path).open("ab") as file:
-            yield file
-    elif hasattr(sys.stdout, "buffer"):
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    else:
-        held = io.BytesIO()
-        yield held
-        sys.stdout.write(held.getvalue().decode())
+def table_kind(path: PathLike | None) -> str:
+    suffix = Path(path).suffix.lower() if path else ""
+    if suffix not in _FORMATS:
+        known = ", ".join(filter(None, _FORMATS))
+        raise InputError(f"{path}: cannot write this kind of file. End its name with: {known}.")
+    return suffix
 
 
 @contextmanager
@@ -118,11 +39,7 @@ def table_writer(
     hold `metadata` themselves; beside a text file it goes to NAME.meta.json. It may be
     filled in up to the first write.
     """
-    suffix = Path(path).suffix.lower() if path else ""
-    if suffix not in _FORMATS:
-        known = ", ".join(filter(None, _FORMATS))
-        raise InputError(f"{path}: cannot write this kind of file. End its name with: {known}.")
-    inputs = list(inputs)
+    suffix, inputs = table_kind(path), list(inputs)
     beside = metadata is not None and suffix not in ("", ".parquet", ".xlsx")
     metadata = {} if metadata is None else metadata
     with ExitStack() as stack:
@@ -132,11 +49,6 @@ def table_writer(
                 yield lambda table: write(_without_nan(table))
             if sidecar:
                 sidecar.write_text(json.dumps(dict(metadata), indent=2) + "\n", "utf-8")
-
-
-def write_text(text: str, path: PathLike, inputs: Iterable[Any] = ()) -> None:
-    with whole_file(path, inputs) as partial:
-        partial.write_text(text, encoding="utf-8")
 
 
 def write_table(

@@ -25,6 +25,8 @@ from .keys import codes
 from .responses import Block
 from .sheet import Sheet
 
+EMPTY_LIST = "[]"
+
 
 def rows_with_words(sheet: Sheet, blocks: Sequence[Block]) -> Mask:
     worded = np.zeros(len(sheet), bool)
@@ -52,7 +54,7 @@ def readable(sheet: Sheet, blocks: Sequence[Block]) -> Sheet:
 
 
 def _unwrapped(cell: str | None) -> str | None:
-    if not cell or cell[0] not in "[{":
+    if not cell or cell[0] not in "[{" or cell == EMPTY_LIST:
         return cell
     try:
         # Python writes a list that is put in a cell with single quotes.

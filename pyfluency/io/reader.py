@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pyfluency_kernels.cautions import NOT_GIVEN
+
 from ..core.errors import InputError
+from ..core.keywords import flag
 from ..core.lists import KEYS, Lists
-from ..core.notices import Notice, counted
+from ..core.notices import Notice, counted, listed
 from ..core.options import LAYOUTS, ReadOptions
 from . import transcripts
 from .assemble import assemble
@@ -26,38 +29,51 @@ from .cells import (
     missing,
     trimmed,
 )
-from .formats import contents, files_in, is_one_list, paths_in
+from .formats import contents, files_in, is_one_list, is_workbook, paths_in
 from .frames import frame_sheet
 from .grids import from_columns, from_rows, grid_layout
 from .keys import codes, identity
 from .layout import Plan, understand
-from .memory import bare_lists, memory_sheet
+from .memory import IN_MEMORY, bare_lists, memory_sheet
 from .names import is_heading, task_in
 from .rejects import Rejects
 from .request import Request
 from .sheet import NoResponses, Sheet
 from .text import title_of
-from .texts import numbered
 
 log = logging.getLogger("pyfluency")
 
 
 def read_lists(data: Any, request: Request) -> Lists:
-    tasks = request.tasks
+    tasks, options = request.tasks, request.options
     if isinstance(data, Lists):
-        return select(replace(data, notices=()), tasks, required=True)
-    if (paths := paths_in(data)) is not None:
+        lists = replace(data, notices=(), heeded=frozenset())
+    elif (paths := paths_in(data)) is not None:
         found = dict.fromkeys(file for path in paths for file in files_in(path))
         lists = read_files(list(found), request)
     elif (sheet := memory_sheet(data)) is not None:
         lists = lists_of_sheet(sheet, request)
     else:
-        responses = bare_lists(data)
-        table = numbered(len(responses), request.task)
-        return Lists(table, responses, layout="lists in memory")
-    lists = select(lists, tasks, required=True)
-    log.info("%s: %s; %s.", lists.source, counted(len(lists), "list"), lists.layout)
+        lists = bare_lists(data, request)
+    check_heeded(options, lists.heeded, lists.source)
+    lists = select(as_stated(lists, options), tasks, required=True, keep=request.keeps_others)
+    if lists.layout and not isinstance(data, Lists) and lists.layout != IN_MEMORY:
+        log.info("%s: %s; %s.", lists.source, counted(len(lists), "list"), lists.layout)
     return lists
+
+
+def as_stated(lists: Lists, options: ReadOptions) -> Lists:
+    """With what the options say of the tests: their length, and that blanks are empty lists."""
+    if options.blank == "zero" and lists.cautions is not None:
+        lists = replace(lists, cautions=lists.cautions & ~NOT_GIVEN)
+    return replace(lists, duration=options.duration or lists.duration)
+
+
+def check_heeded(options: ReadOptions, heeded: Collection[str], source: str) -> None:
+    for name, value in vars(options).items():
+        said = value is not None and str(value).casefold() != "none"
+        if said and name not in (*heeded, "task", "blank", "duration"):
+            raise InputError(f"{source}: {flag(name)} has nothing to act on here. Leave it out.")
 
 
 def read_table(data: Any, sheet: str | None = None) -> pa.Table:
@@ -67,6 +83,7 @@ def read_table(data: Any, sheet: str | None = None) -> pa.Table:
         if isinstance(found, Lists):
             raise InputError(f"{data}: this is a transcript. Give a table with named columns.")
         first, *others = found
+        check_heeded(ReadOptions(sheet=sheet), ["sheet"] * is_workbook(Path(data)), str(data))
         if others:
             names = ", ".join(str(each.title) for each in (first, *others))
             raise InputError(f"{data}: there are several sheets. Give --sheet one of: {names}.")
@@ -88,8 +105,10 @@ def named_task(lists: Lists, tasks: tuple[str, ...]) -> Lists:
     return replace(lists, table=lists.table.set_column(KEYS.index("task"), "task", column))
 
 
-def select(lists: Lists, tasks: tuple[str, ...], required: bool = False) -> Lists:
-    """The lists of some tasks, or all if none is given. With `required`, there must be some."""
+def select(
+    lists: Lists, tasks: tuple[str, ...], required: bool = False, keep: bool = False
+) -> Lists:
+    """The lists of some tasks, or with `keep` all. With `required`, there must be some."""
     if not tasks:
         return lists
     lists = named_task(lists, tasks)
@@ -110,8 +129,14 @@ def select(lists: Lists, tasks: tuple[str, ...], required: bool = False) -> List
             )
     if required:
         left = counted(int((~wanted).sum()), "list")
-        log.info("%s: left out %s of other tasks (%s).", lists.source, left, ", ".join(others[:10]))
-    return lists.take(np.flatnonzero(wanted))
+        lists = lists.noting(
+            Notice(
+                "other_tasks",
+                f"Left out {left} of other tasks.",
+                (f"{lists.source}: {listed(others)}",),
+            )
+        )
+    return lists if keep else lists.take(np.flatnonzero(wanted))
 
 
 def no_such_task(source: str, tasks: tuple[str, ...], present: Iterable[str]) -> InputError:
@@ -141,13 +166,11 @@ def lists_of_sheet(sheet: Sheet, request: Request) -> Lists:
             f"{sheet.source}: every cell of {plan.blocks[0]} is blank. Check the export, or name"
             " the column of responses with --response-column."
         )
-    return replace(lists, layout=LAYOUTS[grid]) if grid else lists
+    return replace(lists, layout=LAYOUTS[grid], heeded=lists.heeded | {"layout"}) if grid else lists
 
 
 def assembled(sheet: Sheet, plan: Plan, rejects: Rejects | None) -> Lists:
-    if rejects is None:
-        return assemble(sheet, plan)
-    return rejects.sift(sheet, lambda rows: assemble(rows, plan))
+    return assemble(sheet, plan) if rejects is None else rejects.sift(sheet, plan)
 
 
 def read_files(paths: list[Path], request: Request, several: bool = False) -> Lists:
@@ -188,7 +211,8 @@ def _read_file(path: Path, request: Request) -> list[Lists]:
         return [titled(found, title_of(path), request.tasks)]
     if len(found) > 1:
         return _read_workbook(found, request)
-    return [titled(lists_of_sheet(found[0], request), found[0].title, request.tasks)]
+    lists = titled(lists_of_sheet(found[0], request), found[0].title, request.tasks)
+    return [replace(lists, heeded=lists.heeded | {"sheet"}) if is_workbook(path) else lists]
 
 
 def _read_workbook(sheets: list[Sheet], request: Request) -> list[Lists]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -70,6 +71,11 @@ def sheet_of_records(
         lines.append(line)
         rows.append(_flat(record))
     names = dict.fromkeys(name for row in rows for name in row)
+    # An empty list of objects shows none of their fields, and leaves each of those empty.
+    lists = {name for row in rows for name, value in row.items() if isinstance(value, list)}
+    for row in rows:
+        if any(isinstance(value, list) and not value for value in row.values()):
+            row |= {name: [] for name in lists - row.keys() if is_heading(name)}
     columns = {name: mixed_column([row.get(name) for row in rows]) for name in names}
     return Sheet(columns, np.array(lines, np.int64), source, unit, title)
 
@@ -103,6 +109,7 @@ def json_lines_chunks(path: Path, rejects: Rejects | None = None) -> Iterator[Ch
 
 def _parse_lines(piece: Piece, path: Path, rejects: Rejects | None) -> Sheet:
     text = decode(piece.data, path)
+    broken = {}
     if rejects is None:
         values = json_values(text, path, piece.line)
     else:
@@ -111,7 +118,8 @@ def _parse_lines(piece: Piece, path: Path, rejects: Rejects | None) -> Sheet:
             try:
                 values += json_values(record, path, line)
             except InputError:
-                rejects.add(str(path), [(line, record)], "the JSON is not valid")
-    if piece.line == 1 and len(values) == 1:
+                broken[line] = "the JSON is not valid", record
+                values.append((line, {}))
+    if piece.line == 1 and len(values) == 1 and not broken:
         return json_sheet(values, path)
-    return sheet_of_records(values, str(path), "line", title_of(path))
+    return replace(sheet_of_records(values, str(path), "line", title_of(path)), broken=broken)

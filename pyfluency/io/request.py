@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,8 +11,10 @@ import pyarrow.compute as pc
 from ..core.lists import Lists
 from ..core.options import ReadOptions
 from .names import task_in, task_names
-from .rejects import Rejects
 from .texts import lists_of_texts
+
+if TYPE_CHECKING:
+    from .rejects import Rejects
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,8 @@ class Request:
 
     options: ReadOptions
     share_correct: Callable[[Lists], float] = lambda lists: 0.0
-    rejects: Rejects | None = None
+    rejects: "Rejects | None" = None
+    keeps_others: bool = False  # the lists of tasks that were not asked for
 
     @cached_property
     def tasks(self) -> tuple[str, ...]:

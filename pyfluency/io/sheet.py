@@ -1,7 +1,7 @@
 """A table that knows where its rows came from."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -36,6 +36,8 @@ class Sheet:
         title: The name of the file or worksheet, which may be a participant's ID or a task.
         header: The line and cells of the header as typed, where it may prove to be data.
         overflow: Columns to the right of the header's last cell.
+        broken: The cause and text of each line that was read only to tell whose it is.
+        cautions: For each row, those that it gives its list.
         notices: What has been found so far. The sheets that are made from this one share them.
     """
 
@@ -46,6 +48,8 @@ class Sheet:
     title: str | None = None
     header: Row | None = None
     overflow: tuple[str, ...] = ()
+    broken: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    cautions: Any = None
     notices: list[Notice] = field(default_factory=list)
 
     def __len__(self) -> int:
@@ -65,12 +69,19 @@ class Sheet:
         else:
             rows = np.flatnonzero(rows) if rows.dtype == bool else rows
             columns = {name: column.take(rows) for name, column in self.columns.items()}
-        return replace(self, columns=columns, lines=self.lines[rows])
+        cautions = None if self.cautions is None else self.cautions[rows]
+        return replace(self, columns=columns, lines=self.lines[rows], cautions=cautions)
 
     def place(self, *rows: int) -> str:
         """Where one or two rows are, for a message."""
         lines = " and ".join(map(str, sorted(self.lines[row] for row in rows)))
         return f"{self.source}, {self.unit}{'s' * (len(rows) > 1)} {lines}"
+
+    def cautioned(self, rows: Any = (), bits: int = 0) -> "Sheet":
+        """A copy that has its own notices and cautions, with these for some rows."""
+        own = np.zeros(len(self), np.int32) if self.cautions is None else self.cautions.copy()
+        own[rows if bits else slice(0)] |= bits
+        return replace(self, cautions=own, notices=list(self.notices))
 
     def note(self, code: str, words: str, *rows: int) -> None:
         self.notices.append(Notice(code, words, (self.place(*rows) if rows else self.source,)))
@@ -151,7 +162,10 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     lines = np.concatenate([sheet.lines for sheet in sheets])
     overflow = tuple(dict.fromkeys(name for sheet in sheets for name in sheet.overflow))
     notices = list(dict.fromkeys(notice for sheet in sheets for notice in sheet.notices))
-    return replace(sheets[0], columns=columns, lines=lines, overflow=overflow, notices=notices)
+    broken = {line: why for sheet in sheets for line, why in sheet.broken.items()}
+    return replace(
+        sheets[0], columns=columns, lines=lines, overflow=overflow, broken=broken, notices=notices
+    )
 
 
 class Chunk(NamedTuple):

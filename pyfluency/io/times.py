@@ -1,6 +1,5 @@
 """Columns of times as seconds from the start of the task."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from numpy.typing import NDArray
 
 from pyfluency_kernels.arrays import F64
 
-from ..core.notices import Notice, counted
 from ..core.options import SECONDS
 from .cells import Indices, Mask, as_numbers, mask, owners_of, share
 from .names import unit_of
@@ -88,20 +86,3 @@ def onsets_of(values: F64, offsets: Indices, blank: Mask, clock: Clock) -> F64:
         total = running_sum(np.rint(np.where(unknown, 0, values) * 1e6)) / 1e6
         values = np.where(running_sum(unknown & ~blank) > 0, np.nan, total)
     return values / (1 / SECONDS[clock.unit])
-
-
-def without_impossible(
-    onsets: F64, offsets: Indices, place: Callable[[int], str]
-) -> tuple[F64, list[Notice]]:
-    """Take all onsets from a list in which one is negative or runs backwards, and say so."""
-    known = np.flatnonzero(~np.isnan(onsets))
-    owners, values = owners_of(offsets), onsets[known]
-    wrong = values < 0
-    wrong[1:] |= (np.diff(values) < 0) & (np.diff(owners[known]) == 0)
-    if not wrong.any():
-        return onsets, []
-    spoiled = np.unique(owners[known[wrong]])
-    first = int(known[wrong.argmax()])
-    words = f"Timed scores are missing for {counted(len(spoiled), 'list')} with a backward onset."
-    notice = Notice("onsets_backwards", words, (place(first),))
-    return np.where(np.isin(owners, spoiled), np.nan, onsets), [notice]

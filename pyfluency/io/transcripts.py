@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from pyfluency_kernels.cautions import NOT_GIVEN
+
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.notices import Notice
@@ -16,7 +18,6 @@ from .names import is_heading, task_in, task_name
 from .request import Request
 from .text import opening, read_text, title_of
 from .texts import lists_of_texts
-from .times import without_impossible
 
 # The words of one name, such as "polar bear", follow each other more closely than this.
 PAUSE = 0.4
@@ -43,8 +44,7 @@ def _lists(path: Path, speech: Sequence[Spoken], layout: str, task: str | None =
     for now, after in zip(speech, [*speech[1:], Spoken("")]):
         paused = after.start - now.end > PAUSE or now.end - now.start > LONGEST_WORD
         texts.append(now.text.strip() + ("," if now.closed or paused else " "))
-    starts = np.array([spoken.start for spoken in speech], np.float64)
-    onsets, notices = without_impossible(starts, np.array([0, len(speech)]), lambda _: str(path))
+    onsets = np.array([spoken.start for spoken in speech], np.float64)
     return Lists(
         _keys(path, task),
         pa.array([texts], pa.list_(pa.string())),
@@ -52,7 +52,9 @@ def _lists(path: Path, speech: Sequence[Spoken], layout: str, task: str | None =
         np.ones(1, bool),
         str(path),
         layout,
-    ).noting(*notices)
+        cautions=np.array([0 if speech else NOT_GIVEN], np.int32),
+        heeded=frozenset(["speaker"]),
+    )
 
 
 def _keys(path: Path, task: str | None = None) -> pa.Table:
@@ -110,6 +112,7 @@ def plain(path: Path) -> Lists:
     ]
     task = task_in(lines[0]) if lines and re.search(r"(?i)fluency|:\s*$", lines[0]) else None
     lists = lists_of_texts(pa.array(["\n".join(lines[1:] if task else lines)]))
+    lists = lists.cautioned(NOT_GIVEN * (not len(lists.responses.flatten())))
     layout = "a list per text file"
     return replace(lists, table=_keys(path, task), source=str(path), layout=layout)
 
@@ -248,4 +251,5 @@ def whisper(result: dict[str, Any], path: Path, speaker: str | None) -> Lists:
     ):
         # A segment's start is not the onset of each of its words.
         speech = [Spoken(words.text) for words in speech]
-    return _lists(path, speech, "a Whisper transcript")
+    lists = _lists(path, speech, "a Whisper transcript")
+    return replace(lists, cautions=None, heeded=lists.heeded if speakers else frozenset())

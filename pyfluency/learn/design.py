@@ -13,6 +13,7 @@ from pyfluency_kernels.strings import make_strings
 
 from ..cohort.cohort import Cohort
 from ..predict.features import VisitTables, as_tables, derive
+from ..stats.bounds import bounds
 from .word_scores import WordScores
 
 SUFFIXES = {CURRENT: "", CHANGE: "_change", FIRST: "_baseline"}
@@ -46,7 +47,9 @@ def learned_visits(cohort: Cohort, learned: Mapping[str, WordScores]) -> VisitTa
     columns = (
         [cohort.scores[task], *own.columns(cohort.words[task])] for task, own in learned.items()
     )
-    return as_tables(cohort, list(map(np.column_stack, columns)))
+    return as_tables(
+        cohort, list(map(np.column_stack, columns)), [cohort.cautions[t] for t in learned]
+    )
 
 
 def covariate_features(cohort: Cohort) -> list[Feature]:
@@ -155,4 +158,5 @@ def _scaled(feature: Feature, values: F64) -> Feature:
     if feature.task and feature.column == COUNT:
         return feature
     # Only the count is trusted far outside what was seen: an empty list is a severe result.
-    return feature._replace(low=float(values.min() - scale), high=float(values.max() + scale))
+    low, high = bounds(values, scale, scale)
+    return feature._replace(low=low, high=high)

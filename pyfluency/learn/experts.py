@@ -16,6 +16,7 @@ from pyfluency_kernels.predict.parts import CHANGE, FIRST, Linear
 from ..cohort.cohort import Cohort
 from ..core.errors import InputError
 from ..core.study_options import FitOptions
+from ..stats.bounds import bounds
 from ..stats.folds import inner_split, people_per_class
 from .battery.base import BatteryClassifier
 from .design import COUNT, Feature, covariate_features, fit_scaling, fluctuating_covariates
@@ -78,7 +79,7 @@ class Problem:
         return labelled & self.cohort.present(self.task) if self.task else labelled
 
     def sample(self, n_folds: int = INNER_FOLDS) -> Training:
-        y, person = self.cohort.outcome[self.rows], self.cohort.person[self.rows]
+        y, person = self.cohort.outcome[self.rows], self.cohort.individual[self.rows]
         cases, controls = people_per_class(person, y)
         if min(cases, controls) < 2 and len(self.cohort.tasks) > 1:
             raise InputError(
@@ -157,14 +158,15 @@ def _with_words(problem: Problem, task: str, expert: Expert, sample: Training) -
     def evidence_from(train: NDArray) -> NDArray:
         outcome = np.full(len(cohort), np.nan)
         outcome[train] = cohort.outcome[train]
-        return fit_evidence(words, outcome, cohort.person, n_entries)
+        return fit_evidence(words, outcome, cohort.individual, n_entries)
 
     held_out = np.empty(len(rows))
     for train, test in sample.folds:
         held_out[test] = mean_evidence(evidence_from(rows[train]), words)[rows[test]]
     if np.isnan(held_out).all():
         return expert
-    low, center, high = (float(of(held_out)) for of in (np.nanmin, np.nanmean, np.nanmax))
+    known = held_out[~np.isnan(held_out)]
+    center, (low, high) = float(known.mean()), bounds(known, 0.0, known.std() or 1.0)
     vote = Vote(Linear(0.0, np.ones(1)), np.array([len(expert.features)]))
     ensemble = add_if_better(
         expert.ensemble, "words", vote, np.nan_to_num(held_out - center), sample
@@ -190,8 +192,10 @@ def _forest(problem: Problem, names: tuple[str, ...], n_components: int) -> Expe
     def design(people: NDArray) -> tuple[WordScores, list[Feature], F64]:
         learned = WordScores()
         if task and n_components:
-            own = cohort.take(np.isin(cohort.person, people) & cohort.present(task))
-            learned = WordScores(None, fit_projection(own.words[task], n_components, sample.seed))
+            own = cohort.take(np.isin(cohort.individual, people) & cohort.present(task))
+            learned = WordScores(
+                None, fit_projection(own.words[task], n_components, sample.seed, own.individual)
+            )
         features = problem.scores([*names, *learned.names]) + problem.covariates()
         return learned, *problem.matrix(features, learned)
 

@@ -11,6 +11,7 @@ from pyfluency_kernels.predict.battery import Battery
 from pyfluency_kernels.predict.parts import Predictor
 from pyfluency_kernels.strings import read_strings
 
+from ..cohort.codes import possible_range
 from ..cohort.cohort import Cohort
 from ..core.errors import InputError
 from ..core.model_file import make_root
@@ -20,6 +21,7 @@ from .design import learned_visits
 from .word_scores import WordScores
 
 VISIT_BASELINE = "visit"
+LARGEST = np.finfo(float).max
 NOTICE = (
     "For research use only; not a diagnostic device. Risks hold for people like those that the "
     "model was trained on, and at their prevalence."
@@ -60,7 +62,7 @@ class Fitted:
     def predict(self, cohort: Cohort, explain: bool = True) -> Prediction:
         """A result for each row, by the kernels that run the saved model.
 
-        Blank covariates are always imputed, since a fold may have met none in training.
+        Blank covariates are imputed and extreme ones capped, since a fold may have met none.
         """
         if self.settings["method"] == VISIT_BASELINE:
             cohort = with_visit_number(cohort)
@@ -78,6 +80,7 @@ class Fitted:
                 **self.settings,
                 "outcome": str(cohort.target) if cohort.target else None,
                 "covariates": cohort.covariate_names,
+                "rare_labels": cohort.rare_labels,
                 "data": {
                     "participants": len(np.unique(cohort.person[rows])),
                     "positive_participants": cases,
@@ -90,6 +93,7 @@ class Fitted:
                 "reject": self.predictor.reject,
                 "features": self.feature_names,
                 "details": self.details,
+                "notes": list(dict.fromkeys(notice.words for notice in cohort.notices)),
                 "notice": f"{NOTICE} {HOLDS_ROWS}" if self.holds_rows else NOTICE,
             }
         )
@@ -103,10 +107,35 @@ class Fitted:
             card = cohort.model.card
             parts = dict(zip(cohort.model.tasks, cohort.model.parts.tasks))
             tasks = [self.learned[task].added_to(parts[task]) for task in cohort.tasks]
+            tasks = [task._replace(reviewed=cohort.model.overrides is not None) for task in tasks]
         # Beside word lists, a covariate may be blank only if the model has met blanks in it.
         optional = np.isnan(cohort.covariates[cohort.labelled]).any(axis=0) | (not tasks)
-        predictor = self.predictor._replace(optional=np.asarray(optional, np.uint8))
+        ranges = np.array([self._range(i) for i in range(len(cohort.levels))]).reshape(-1, 2)
+        codes = [
+            (i, code)
+            for i, name in enumerate(cohort.covariate_names)
+            for code in cohort.codes.get(name, ())
+        ]
+        predictor = self.predictor._replace(
+            optional=np.asarray(optional, np.uint8),
+            lowest=ranges[:, 0],
+            highest=ranges[:, 1],
+            code_owners=np.array([owner for owner, _ in codes], np.int32),
+            codes=np.array([code for _, code in codes]),
+        )
         return make_root(tasks, card | self.card(), predictor)
+
+    def _range(self, covariate: int) -> tuple[float, float]:
+        """The values of a covariate that get a risk: any, where the model does not read it."""
+        cohort, predictor = self.cohort, self.predictor
+        if (
+            cohort.levels[covariate]
+            or predictor.n_tasks * predictor.n_scores + covariate not in predictor.features.inputs
+        ):
+            return -LARGEST, LARGEST
+        return possible_range(
+            cohort.covariate_names[covariate], cohort.covariates[cohort.labelled, covariate]
+        )
 
 
 def as_json(value: Any) -> Any:

@@ -14,6 +14,7 @@ from pyfluency_kernels.predict.visit import stretch
 
 from ..cohort.cohort import Cohort
 from ..core.errors import InputError
+from ..core.keywords import nearest
 from ..core.study_options import FitOptions
 from ..stats.calibration import choose_threshold, platt, task_gains
 from .design import Feature, bare_predictor
@@ -31,7 +32,8 @@ def fit(cohort: Cohort, method: str, options: FitOptions) -> Fitted:
     _check_cohort(cohort, method, options.history or options.baseline)
     settings = options.settings() | ({"design": design} if design else {})
     for setting in settings.keys() - chosen.settings:
-        raise InputError(f'The method {name} has no option "{setting}". Leave it out.')
+        mend = nearest(setting, chosen.settings) if chosen.settings else "Leave it out."
+        raise InputError(f'The method {name} has no option "{setting}". {mend}')
     seen = _as_seen_by(name, cohort)
 
     problems = [Problem(seen, task, options, settings) for task in seen.tasks or [None]]
@@ -86,7 +88,7 @@ def _calibrated(
     for task, (problem, expert) in enumerate(zip(problems, fits)):
         outputs[problem.rows, task] = expert.ensemble.held_out
     judged = ~np.isnan(outputs).all(axis=1)
-    outputs, y, person = outputs[judged], cohort.outcome[judged], cohort.person[judged]
+    outputs, y, person = outputs[judged], cohort.outcome[judged], cohort.individual[judged]
 
     softness = 0.0 if fits[0].calibrated else VOTE_SOFTNESS
     stretched = np.vectorize(lambda output: stretch(output, softness), otypes=[float])

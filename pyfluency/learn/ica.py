@@ -17,30 +17,47 @@ from pyfluency_kernels.arrays import F64, I32, I64
 from pyfluency_kernels.projection import MAX_COMPONENTS, MAX_WORDS, WIDTH, Projection, project_all
 
 from ..core.errors import InputError
+from ..io.cells import Mask, offsets_of
 from ..scoring.audit import CorrectWords
 
 TOLERANCE, MAX_ITERATIONS = 1e-4, 200
 # A direction with less than this share of the first one's variance is rounding error.
 RANK_TOLERANCE = 1e-10
 FEW_LISTS = 100
+FEWEST_SPEAKERS = 3
+
+
+def shared_widely(things: np.ndarray, speakers: np.ndarray, n_things: int) -> Mask:
+    """For each thing, whether enough different people said it for a model to hold it."""
+    said = np.unique(things.astype(np.int64) << 32 | speakers) >> 32
+    return np.bincount(said, minlength=n_things) >= FEWEST_SPEAKERS
 
 
 def fit_projection(
-    words: CorrectWords, n_components: int = 20, random_state: Any = 0
+    words: CorrectWords, n_components: int = 20, random_state: Any = 0, person: I64 | None = None
 ) -> Projection:
     """FastICA (symmetric, logcosh) on the proximities of these lists.
 
     There are fewer components, perhaps none, if the lists span fewer dimensions. They come in
-    order of the variance that they explain, each with its long tail positive.
+    order of the variance that they explain, each with its long tail positive. Given each list's
+    `person`, a word or a pair that few people said is left out, so that a model cannot reveal it.
     """
     if not 1 <= n_components <= MAX_COMPONENTS:
         raise InputError(f"n_components is {n_components}. Use 1 to {MAX_COMPONENTS}.")
     starts, entries, positions, lengths = _typed(words)
+    if person is not None:
+        speakers = np.repeat(person, np.diff(starts))
+        kept = shared_widely(entries, speakers, entries.max(initial=0) + 1)[entries]
+        starts, entries, positions = offsets_of(kept)[starts], entries[kept], positions[kept]
     vocabulary, word = np.unique(entries, return_inverse=True)
     if len(vocabulary) > MAX_WORDS:
         raise InputError(f"The lists hold over {MAX_WORDS:,} different words. Fit ICA on fewer.")
     n_pairs = len(vocabulary) * (len(vocabulary) - 1) // 2
     pairs, proximities = _proximities(starts, word, positions, lengths)
+    if person is not None:
+        rows, lists = proximities.nonzero()
+        kept = shared_widely(rows - 1, person[lists], len(pairs))
+        pairs, proximities = pairs[kept], proximities[np.flatnonzero(np.r_[True, kept])]
     loadings = np.zeros((len(pairs) + 1, 0))
     if n_pairs > 1 and len(pairs):
         weights = np.r_[n_pairs - len(pairs), np.ones(len(pairs))] / n_pairs

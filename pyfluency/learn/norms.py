@@ -18,6 +18,7 @@ from ..scoring.task import TaskEngine
 
 log = logging.getLogger("pyfluency")
 FEWEST_CONTROLS = 20
+AGE_BAND = 5
 
 
 def with_norms(
@@ -30,6 +31,8 @@ def with_norms(
     """The model's parts, with norms from the lists that have the values in `controls`."""
     if unknown := set(adjust) - set(TERMS):
         raise InputError(f'Norms cannot adjust for "{min(unknown)}". Use: {", ".join(TERMS)}.')
+    if options.female is not None and "sex" not in adjust:
+        raise InputError("--female and --male do nothing unless --adjust has sex. Leave them out.")
     for name, value in controls.items():
         labels = codes_in(lists.column(name))
         if as_code(value) not in labels:
@@ -46,7 +49,7 @@ def with_norms(
 def _fit(scoring: TaskEngine, lists: Lists, terms: Sequence[str], options: NormOptions) -> Norms:
     """Least squares in which each person weighs the same, however many visits they made."""
     task = scoring.name
-    counts, planned, seconds = performance(scoring, lists, options)
+    counts, planned, seconds = performance(scoring, lists)
     used = np.array([term in terms for term in TERMS])
     people = people_of(lists, terms, options)
     kept = np.isfinite(counts + people[:, used].sum(axis=1)) & (seconds == planned)
@@ -60,6 +63,8 @@ def _fit(scoring: TaskEngine, lists: Lists, terms: Sequence[str], options: NormO
         )
     people, counts, root_weight = people[kept], counts[kept], visits[person] ** -0.5
     lowest, highest = np.floor(people.min(axis=0)), np.ceil(people.max(axis=0))
+    # The oldest control's age is one person's value.
+    lowest[0], highest[0] = lowest[0] // AGE_BAND * AGE_BAND, -(-highest[0] // AGE_BAND) * AGE_BAND
     varies = np.ptp(people, axis=0) > 0
     design = np.column_stack([np.ones(len(people)), people[:, varies]]) * root_weight[:, None]
     solution, squares, rank, _ = np.linalg.lstsq(design, counts * root_weight)

@@ -10,17 +10,17 @@ from ..scoring.model import Model
 from ..stats.folds import people_per_class
 from .fitted import HOLDS_ROWS
 from .fitting import fit
+from .guards import guarded
 from .methods import TRAINABLE, method_named
 
 log = logging.getLogger("pyfluency")
-FEW_PEOPLE = 10
 
 
 def trained(
     data: Any, method: str, options: CohortOptions, design: OutcomeOptions, fitting: FitOptions
 ) -> tuple[Model, list[Notice]]:
     method_named(method, TRAINABLE)
-    cohort = load_cohort(data, options, design)
+    cohort = guarded(load_cohort(data, options, design))
     fitted = fit(cohort, method, fitting)
     cases, controls = people_per_class(cohort.person, cohort.outcome)
     log.info(
@@ -34,7 +34,4 @@ def trained(
         notices.append(Notice("covariates_unused", text))
     if fitted.holds_rows:
         notices.append(Notice("holds_rows", HOLDS_ROWS))
-    if min(cases, controls) < FEW_PEOPLE:
-        text = f"With under {FEW_PEOPLE} participants in a class, the risks are rough."
-        notices.append(Notice("few_people", text))
     return Model.from_parts(fitted.root()), notices

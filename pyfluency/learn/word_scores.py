@@ -12,7 +12,7 @@ from pyfluency_kernels.similarity import Properties
 from pyfluency_kernels.strings import make_strings, read_strings
 
 from ..scoring.audit import CorrectWords
-from .ica import project_lists
+from .ica import project_lists, shared_widely
 
 PROPERTY = "word_evidence"
 EVIDENCE = f"mean_{PROPERTY}"
@@ -55,6 +55,7 @@ def fit_evidence(words: CorrectWords, outcome: F64, person: NDArray, n_entries: 
     """How far each word shifts the log-odds that its speaker is a case, against the average word.
 
     Lists with a NaN outcome are ignored. Each participant counts once, however many visits.
+    A word that few people said shifts nothing.
     """
     known = ~np.isnan(outcome)
     visits = np.bincount(person, known)[person]
@@ -64,7 +65,11 @@ def fit_evidence(words: CorrectWords, outcome: F64, person: NDArray, n_entries: 
     by_cases = np.bincount(words.entries, weights * is_case, n_entries)
     overall = (by_cases.sum() + 0.5) / (said.sum() + 1)
     shares = (by_cases + PRIOR_PEOPLE * overall) / (said + PRIOR_PEOPLE)
-    return np.log(shares / (1 - shares) * (1 - overall) / overall).astype(np.float32)
+    evidence = np.log(shares / (1 - shares) * (1 - overall) / overall)
+    speakers = np.repeat(person, np.diff(words.starts))
+    return np.where(
+        shared_widely(words.entries[weights > 0], speakers[weights > 0], n_entries), evidence, 0
+    ).astype(np.float32)
 
 
 def mean_evidence(evidence: F32, words: CorrectWords) -> F64:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .draft import Draft
 from .language import english_fillers
-from .sources import DATA, families, read_family
+from .sources import DATA, families, members_of, read_family
 
 # The cut that best matches speakers' own marks of their switches.
 LINKED_COSINE = 0.19
@@ -16,8 +16,7 @@ def category_draft(task: str) -> Draft:
     family = families()[task]
     entries, settings = read_family(family)
     own = settings["tasks"][task]
-    wanted = set(own.get("members", ()))
-    members = {e.word: e for e in entries if not wanted or wanted.intersection(e.subcategories)}
+    members = {entry.word: entry for entry in members_of(task)}
     others = [name for e in entries if e.word not in members for name in (e.word, *e.aliases)]
     with np.load(DATA / family / "derived.npz") as derived:
         ranks = {word: rank for rank, word in enumerate(derived["words"].tolist())}

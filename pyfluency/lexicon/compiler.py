@@ -18,6 +18,7 @@ from pyfluency_kernels.similarity import Properties, Similarity
 from pyfluency_kernels.strings import make_strings
 
 from ..core.options import ScoringOptions
+from .clues import english_clues
 from .draft import Draft
 from .folding import fold, folding_part
 from .inflection import noun_forms, singular_forms, verb_forms
@@ -61,6 +62,7 @@ def compile_task(
         clustering=TROYER,
         literal=literal,
         time_limit=np.inf,
+        clues=english_clues() if draft.english and not literal else None,
     )
 
 

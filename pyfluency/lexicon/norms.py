@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pyfluency_kernels.norms import USUAL_SECONDS, Norms
+from pyfluency_kernels.norms import Norms
+from pyfluency_kernels.text.onsets import USUAL_SECONDS
 
 # Intercept; weights of age, female sex and education; root mean squared error.
 _UDS3 = {

@@ -35,6 +35,7 @@ def read_settings(family: str) -> dict[str, Any]:
     return tomllib.loads((DATA / family / "tasks.toml").read_text(encoding="utf-8"))
 
 
+@cache
 def read_family(name: str) -> Family:
     entries = []
     for path in sorted((DATA / name).glob("*.csv")):
@@ -51,3 +52,9 @@ def families() -> dict[str, str]:
     """The family of each built-in category task."""
     names = sorted(path.parent.name for path in DATA.glob("*/tasks.toml"))
     return {task: name for name in names for task in read_settings(name)["tasks"]}
+
+
+def members_of(task: str) -> list[Entry]:
+    entries, settings = read_family(families()[task])
+    wanted = set(settings["tasks"][task].get("members", ()))
+    return [entry for entry in entries if not wanted or wanted.intersection(entry.subcategories)]

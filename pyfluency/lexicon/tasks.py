@@ -20,7 +20,7 @@ from ..core.errors import InputError
 from ..core.model_file import make_root
 from ..core.notices import Notice
 from ..core.options import ScoringOptions
-from ..io.output import whole_file
+from ..io.saving import whole_file
 from .norms import published_norms
 from .sources import families
 

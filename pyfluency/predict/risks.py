@@ -13,9 +13,17 @@ from pandas.api.extensions import ExtensionArray
 
 from pyfluency_kernels import status
 from pyfluency_kernels.arrays import F64
-from pyfluency_kernels.container import pack
-from pyfluency_kernels.declarations import N_UNRECOGNIZED
-from pyfluency_kernels.predict.parts import CURRENT, Predictor
+from pyfluency_kernels.cautions import (
+    BAD_COVARIATE,
+    CAPPED,
+    DOUBTFUL_HISTORY,
+    IMPUTED,
+    VISIT_ORDER,
+    cautions_in,
+)
+from pyfluency_kernels.container import pack, root_index
+from pyfluency_kernels.predict.batch import covariate_cautions
+from pyfluency_kernels.predict.parts import Predictor
 from pyfluency_kernels.predict.visit import (
     DECISIONS,
 )
@@ -24,9 +32,10 @@ from ..cohort.cohort import Cohort
 from ..cohort.columns import place
 from ..cohort.loading import load_visits
 from ..core.errors import InputError
-from ..core.notices import Notice
+from ..core.notices import Notice, caution_notices, tallied
 from ..core.study_options import VisitOptions
 from ..io.cells import Mask, list_array, offsets_of
+from ..scoring.audit import caution_column
 from ..scoring.model import Model
 from .contributors import as_texts
 from .features import VisitTables, as_tables, derive
@@ -43,35 +52,33 @@ class Assessment(NamedTuple):
 
 
 def assess(model: Model, cohort: Cohort, explain: bool, threads: int | None) -> Assessment:
-    predictor, visits, doubtful = _scored(model.parts.predictor, cohort, threads)
+    predictor, visits = _scored(model.parts.predictor, cohort, threads)
     found = run(predictor, cohort, visits, explain, threads)
     features = partial(
         derive, pack(predictor._replace(members=())), visits, len(predictor.features.inputs)
     )
-    return Assessment(cohort, found, _reasons(predictor, cohort, found, doubtful), features)
+    return Assessment(cohort, found, _reasons(predictor, cohort, found, visits), features)
 
 
 def _scored(
     predictor: Predictor, cohort: Cohort, threads: int | None
-) -> tuple[Predictor, VisitTables, Mask]:
-    """Only the scores that the predictor reads, and the predictor renumbered to find them.
-
-    The mask marks, as [row, task], the lists of which a quarter or more is unrecognized.
-    """
+) -> tuple[Predictor, VisitTables]:
+    """Only the scores that the predictor reads, and the predictor renumbered to find them."""
     if not cohort.tasks:
-        return predictor, as_tables(cohort, []), np.empty((len(cohort), 0), bool)
+        return predictor, as_tables(cohort, [], [])
     inputs, width = predictor.features.inputs, predictor.n_tasks * predictor.n_scores
-    always = [predictor.responses_score, predictor.unreadable_score, N_UNRECOGNIZED]
+    always = [predictor.responses_score]
     read = {
         t: sorted(
             {i % predictor.n_scores for i in inputs if i // predictor.n_scores == t} - {*always}
         )
         for t in range(predictor.n_tasks)
     }
-    matrices = [
+    scored = [
         cohort.task_scores(task, [*always, *read[t]], threads)
         for t, task in enumerate(cohort.tasks)
     ]
+    matrices, found = zip(*scored)
     kept = max(matrix.shape[1] for matrix in matrices)
     moved = {
         t * predictor.n_scores + place: t * kept + i
@@ -82,11 +89,10 @@ def _scored(
     renumbered = predictor._replace(
         n_scores=kept,
         responses_score=0,
-        unreadable_score=1,
+        unreadable_score=0,
         features=predictor.features._replace(inputs=np.array(inputs)),
     )
-    doubtful = np.transpose([4 * m[:, 2] >= np.maximum(m[:, 0], 1) for m in matrices])
-    return renumbered, as_tables(cohort, matrices), doubtful
+    return renumbered, as_tables(cohort, matrices, found)
 
 
 def risk_table(
@@ -102,6 +108,7 @@ def risk_table(
     for task, risks in zip(model.tasks, found.task_risks.T):
         table[f"risk_{task}"] = risks
     table["decision"] = joined(DECISIONS, np.nan_to_num(found.decision[:, None], nan=-1))
+    table["cautions"] = pd.array(caution_column(found.cautions).to_pandas(), "string")
     table["reason"] = reasons
     if contributors:
         table["contributors"] = joined(*as_texts(model, found.contributions, contributors))
@@ -109,47 +116,41 @@ def risk_table(
     if len(refused := np.flatnonzero(found.status != status.OK)):
         text = f"{len(refused)} of {len(table)} visits have no risk; the column `reason` says why."
         notices.append(Notice("no_risk", text, (place(cohort.table, refused[0], cohort.source),)))
-    return table, notices
+    return table, notices + caution_notices(
+        tallied(found.cautions[found.status == status.OK]), "risk"
+    )
 
 
 def _reasons(
-    predictor: Predictor, cohort: Cohort, found: Prediction, doubtful: Mask
+    predictor: Predictor, cohort: Cohort, found: Prediction, visits: VisitTables
 ) -> ExtensionArray:
-    """Why a visit has no risk, or what its risk had to do without."""
-    refusals = found.status != status.OK
-    caveats, notes = ~refusals, {"": np.zeros(len(cohort), bool)}
-
-    def note(among: Mask, rows: Mask, text: str) -> None:
-        if (rows := among & rows).any():
-            notes[text] = notes.get(text, rows) | rows
-
-    for code in (status.UNREADABLE_LIST, status.NO_LIST):
-        note(refusals, found.status == code, status.MESSAGES[code])
-    for task, risks, doubts in zip(cohort.tasks, found.task_risks.T, doubtful.T):
-        note(caveats, cohort.present(task) & np.isnan(risks), f"the {task} list is unreadable")
-        review = f"a quarter or more of the {task} list is unrecognized: review it"
-        note(caveats, doubts & ~np.isnan(risks), review)
-    for name, values, optional in zip(
-        cohort.covariate_names, cohort.covariates.T, predictor.optional
-    ):
-        if not optional:
-            note(refusals, np.isnan(values), f"{name} is blank, and the model needs it")
-    note(
-        refusals,
-        (found.status == status.BAD_COVARIATE) & predictor.optional.all(),
-        "every covariate is blank",
-    )
-
-    features, first = predictor.features, predictor.n_tasks * predictor.n_scores
-    for i in np.flatnonzero((features.inputs >= first) & (features.spans == CURRENT)):
-        column = features.inputs[i] - first
-        name, values = cohort.covariate_names[column], cohort.covariates[:, column]
-        note(caveats, np.isnan(values), f"{name} is blank and was imputed")
-        if features.levels[i] < 0:
-            outside = (values < features.lows[i]) | (values > features.highs[i])
-            note(caveats, outside, f"{name} is far outside the training range and was capped")
-    applies = np.column_stack(list(notes.values()))
-    return joined(list(notes), np.where(applies, np.arange(len(notes)), -1))
+    """Each visit's cautions in words that name the task or the covariate."""
+    rows = np.flatnonzero(found.cautions)
+    notes: dict[str, Mask] = {}
+    lists = visits.cautions.reshape(len(cohort), -1)[rows]
+    for task, own in zip(cohort.tasks, lists.T):
+        for each in cautions_in(np.bitwise_or.reduce(own, initial=0)):
+            notes[f"{task}: " * (len(cohort.tasks) > 1) + each.words] = own & each.bit != 0
+    unlisted = ~np.any([cohort.present(task)[rows] for task in cohort.tasks] or [rows >= 0], axis=0)
+    notes[status.MESSAGES[status.NO_LIST]] = unlisted
+    values, model = cohort.covariates[rows], pack(predictor._replace(members=()))
+    judged = np.empty(values.shape, np.int32)
+    if values.size:
+        covariate_cautions(model, root_index(model), values.ravel(), judged.ravel())
+    has_risk = found.status[rows] == status.OK
+    for name, own, value in zip(cohort.covariate_names, judged.T, values.T):
+        bad, blank = own == BAD_COVARIATE, np.isnan(value) | np.isin(value, predictor.codes)
+        notes[f"{name} is blank, and the model needs it"] = bad & blank
+        notes[f"{name} is impossible, or far outside the training range"] = bad & ~blank
+        notes[f"{name} is blank and was imputed"] = (own == IMPUTED) & has_risk
+        notes[f"{name} is outside the training range and was capped"] = (own == CAPPED) & has_risk
+    notes["every covariate is blank"] = (judged == IMPUTED).all(axis=1) & (not cohort.tasks)
+    for each in cautions_in(VISIT_ORDER | DOUBTFUL_HISTORY):
+        notes[each.words] = found.cautions[rows] & each.bit != 0
+    chosen = np.where(np.column_stack(list(notes.values())), np.arange(len(notes)), -1)
+    places = np.full(len(cohort), -1)
+    places[rows] = np.arange(len(rows))
+    return joined(list(notes), chosen).take(places, allow_fill=True)
 
 
 def joined(texts: Sequence[str], chosen: NDArray) -> ExtensionArray:

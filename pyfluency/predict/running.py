@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfluency_kernels import forest
+from pyfluency_kernels import forest, status
 from pyfluency_kernels.arrays import F64, I64, U8
+from pyfluency_kernels.cautions import VISIT_ORDER
 from pyfluency_kernels.container import pack, root_index
 from pyfluency_kernels.predict.batch import predict_visits
 from pyfluency_kernels.predict.parts import CURRENT, Predictor
@@ -31,6 +32,7 @@ class Prediction(NamedTuple):
     task_risks: F64
     contributions: F64
     status: I64
+    cautions: I64
 
 
 def run(
@@ -40,12 +42,10 @@ def run(
     explain: bool = True,
     threads: int | None = 1,
 ) -> Prediction:
-    if (predictor.features.spans != CURRENT).any():
-        cohort.require_order()
     model = pack(predictor)
     index, end = root_index(model), TASK_RISKS + predictor.n_tasks
     out = np.empty((len(cohort), end + explain * len(predictor.features.inputs)))
-    statuses = np.empty(len(cohort), np.int64)
+    verdicts = np.empty((len(cohort), 2), np.int64)
     forests = {
         i: Forest(member.learner)
         for i, member in enumerate(predictor.members)
@@ -56,12 +56,16 @@ def run(
         block, rows = visits.block(*bounds), slice(*bounds)
         scratch = np.empty(predict_scratch_bytes(model, index), np.uint8)
         known = _forest_votes(model, predictor, forests, block, explain)
-        predict_visits(model, index, *block, known, scratch, out[rows], statuses[rows])
+        predict_visits(model, index, *block, known, scratch, out[rows], verdicts[rows])
 
     starts = np.unique(visits.firsts[::ROWS_PER_BLOCK]).tolist()
     on_threads(assess, list(pairwise([*starts, len(cohort)])), threads)
+    if (predictor.features.spans != CURRENT).any() and (doubtful := cohort.disordered).any():
+        if doubtful.all():
+            cohort.require_order()
+        out[doubtful], verdicts[doubtful] = np.nan, (status.DOUBTFUL_TEST, VISIT_ORDER)
     return Prediction(
-        out[:, RISK], out[:, DECISION], out[:, TASK_RISKS:end], out[:, end:], statuses
+        out[:, RISK], out[:, DECISION], out[:, TASK_RISKS:end], out[:, end:], *verdicts.T
     )
 
 

@@ -14,13 +14,14 @@ import pyarrow as pa
 from jinja2.utils import htmlsafe_json_dumps
 
 from pyfluency_kernels import declarations as at
+from pyfluency_kernels.cautions import CAUTIONS, NO_STANDING
 from pyfluency_kernels.measures.clusters import TROYER
 from pyfluency_kernels.predict.visit import DECISIONS
 
-from ..cohort.visits import visit_ranks
+from ..cohort.visits import visit_orders
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
-from ..core.notices import Notice
+from ..core.notices import Notice, counted
 from ..core.options import Names, NormOptions
 from ..core.study_options import VisitOptions
 from ..scoring.model import Model
@@ -52,12 +53,13 @@ def scores_page(
     measures: Names,
     norms: NormOptions,
     keep: Sequence[str],
+    visit_order: Names = None,
 ) -> tuple[str, list[Notice]]:
     """The report as HTML. Of the input's other columns, it holds only those in `keep`."""
     check_size(len(lists), lists.source)
     if not len(lists):
         raise InputError(f"{lists.source}: there are no lists to report on. Give at least one.")
-    data, notices = report_data(model, lists, measures, norms, keep)
+    data, notices = report_data(model, lists, measures, norms, keep, visit_order)
     folder = files(__package__) / "templates"
     script = "".join((folder / name).read_text("utf-8") for name in SCRIPTS)
     return render(
@@ -75,6 +77,7 @@ def report_data(
     measures: Names,
     norms: NormOptions,
     keep: Sequence[str],
+    visit_order: Names = None,
 ) -> tuple[Data, list[Notice]]:
     """The lists, each person's together and in the order of their visits."""
     groups = model.default_groups(lists)
@@ -94,30 +97,36 @@ def report_data(
     people: dict[str, dict[str | None, list[Data]]] = {}
     for (participant, visit), record in zip(keys, records):
         people.setdefault(participant, {}).setdefault(visit, []).append(record)
-    ranks, notices = None, []
-    try:
-        ranks = visit_ranks([[label or "" for label in visits] for visits in people.values()])
-    except InputError as error:
-        notices.append(
-            Notice("visit_order", "The report cannot show change over visits.", (str(error),))
-        )
-    about, risks = _risks(model, lists)
+    orders = visit_orders(
+        [[label or "" for label in visits] for visits in people.values()], visit_order
+    )
+    doubts = [
+        f"participant {who}: {order}"
+        for who, order in zip(people, orders)
+        if isinstance(order, str)
+    ]
+    text = f"The report cannot show change over visits for {counted(len(doubts), 'participant')}."
+    notices = [Notice("visit_order", text, tuple(doubts[:20]))] * bool(doubts)
+    about, risks = _risks(model, lists, visit_order)
     if about and "problem" in about:
         notices.append(Notice("no_risk", "The report has no risks.", (about["problem"],)))
     return {
         "tasks": tasks,
         "kept": list(kept),
         "model": about,
-        "ordered": ranks is not None,
+        "cautions": [[each.bit, each.code, each.words] for each in CAUTIONS],
         "people": [
             {
                 "id": participant,
+                "ordered": not isinstance(order, str),
                 "visits": [
                     {"label": visit, "lists": visits[visit], **risks.get((participant, visit), {})}
-                    for visit in sorted(visits, key=lambda label: (ranks or {}).get(label or "", 0))
+                    for visit in (
+                        visits if isinstance(order, str) else [label or None for label in order]
+                    )
                 ],
             }
-            for participant, visits in people.items()
+            for (participant, visits), order in zip(people.items(), orders)
         ],
     }, notices
 
@@ -126,16 +135,19 @@ def _task(
     scoring: TaskEngine, lists: Lists, groups: int, options: NormOptions
 ) -> tuple[Data, list[Data]]:
     """What the lists of one task share, and a record of each."""
-    columns = scoring.columns(lists, groups, None)
-    unreadable = columns.pop(at.UNREADABLE) == 1
+    columns, found = scoring.columns(lists, groups, None)
+    unreadable = found & NO_STANDING != 0
+    del columns[at.UNREADABLE]
     for place, values in columns.items():
         if place not in (at.N_RESPONSES, at.N_INTRUSIONS, at.N_UNRECOGNIZED):
             values[unreadable] = np.nan  # These would pass for severe impairment.
     norms, standings = _norms(scoring, lists, options)
     tokens, records = _words(scoring, lists)
     scores = zip(*map(_rounded, columns.values()))
-    for record, flag, own, standing in zip(records, unreadable.tolist(), scores, standings):
-        record.update(unreadable=int(flag), scores=own, standing=standing)
+    for record, flag, bits, own, standing in zip(
+        records, unreadable, found.tolist(), scores, standings
+    ):
+        record.update(unscored=int(flag), cautions=bits, scores=own, standing=standing)
     measures = [scoring.measures[place] for place in columns]
     return {
         "label": task_label(scoring.name),
@@ -173,7 +185,7 @@ def _norms(scoring: TaskEngine, lists: Lists, options: NormOptions) -> tuple[Dat
     if norms is None:
         return {"why": "There are no norms for this task under these scoring rules."}, none
     try:
-        columns, _ = norm_columns(scoring, lists, options)  # The page gives these notices in place.
+        columns, _ = norm_columns(scoring, lists, options)
         z, percentile = (_rounded(column, 4) for column in columns.values())
     except InputError as error:
         log.info("The report has no norms. %s", error)
@@ -186,7 +198,9 @@ def _norms(scoring: TaskEngine, lists: Lists, options: NormOptions) -> tuple[Dat
     }, [None if pair[0] is None else pair for pair in zip(z, percentile)]
 
 
-def _risks(model: Model, lists: Lists) -> tuple[Data | None, dict[tuple[Any, Any], Data]]:
+def _risks(
+    model: Model, lists: Lists, visit_order: Names
+) -> tuple[Data | None, dict[tuple[Any, Any], Data]]:
     """What the model is, and for each participant and visit its risk or why there is none."""
     predictor, card = model.parts.predictor, model.card
     if predictor is None:
@@ -199,7 +213,7 @@ def _risks(model: Model, lists: Lists) -> tuple[Data | None, dict[tuple[Any, Any
     about |= {"threshold": predictor.threshold, "people": card.get("data", {}).get("participants")}
     try:
         cohort, found, reasons, features = assess(
-            model, load_visits(lists, model, VisitOptions()), True, None
+            model, load_visits(lists, model, VisitOptions(visit_order=visit_order)), True, None
         )
     except InputError as error:
         return about | {"problem": str(error).replace(lists.source, Path(lists.source).name)}, {}

@@ -93,6 +93,7 @@ def methods_paragraph(results: Results) -> str:
     plan, models = results["design"], results["models"]
     tasks = ", ".join(task.replace("_", " ") for task in results["tasks"])
     covariates = results["covariates"]
+    scoring = "; ".join(f"{k} {v}".replace("_", " ") for k, v in (results["scoring"] or {}).items())
     named = ", ".join(covariates) if len(covariates) <= 12 else f"{len(covariates)} variables"
     uncertainty = (
         "DeLong's method"
@@ -103,6 +104,7 @@ def methods_paragraph(results: Results) -> str:
         f"Data were analysed with pyfluency {results['version']} (seed {plan['seed']}).",
         f"The outcome was {results['outcome']}, in {sample(results)}.",
         tasks and f"Verbal fluency lists ({tasks}) were scored automatically.",
+        tasks and f"The scoring options were {scoring}.",
         covariates and f"The covariates were {named}.",
         "The models were: " + "; ".join(f"{n}, {describe(m)}" for n, m in models.items()) + ".",
         plan["baseline"] and "Measures from the first visit were used beside the current ones.",

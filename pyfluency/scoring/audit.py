@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyfluency_kernels.arrays import I32
+from pyfluency_kernels.arrays import I32, I64
+from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.strings import read_strings
 from pyfluency_kernels.text.reading import Batch
 from pyfluency_kernels.text.suggesting import suggest_entries
 from pyfluency_kernels.words import REASONS, STATUSES, UNDECIDED, UNRECOGNIZED, Words
 
-from .engine import Call, Place, string_buffers
+from .engine import Call, Place, Trail, string_buffers
 
 
 class Word(NamedTuple):
@@ -62,9 +63,9 @@ class Labels:
         return pc.binary_join(own, "; ")
 
 
-def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[I32, Words, pa.Table]:
-    """Where each list's words start, the words, and a row of `Word`'s fields for each."""
-    starts, words = call.words(batch, place)
+def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[Trail, pa.Table]:
+    """The words, and a row of `Word`'s fields for each."""
+    starts, words, _ = trail = call.words(batch, place)
     responses = _as_typed(batch, words)
     entries = pa.array(words.entry, mask=words.entry < 0)
     columns = {
@@ -82,7 +83,33 @@ def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[I32, 
         "slope_switch": _codes(words.slope_switch),
         "cluster_start": pa.array(words.cluster_start + np.int64(1), mask=words.cluster_start < 0),
     }
-    return starts, words, pa.table(columns)
+    return trail, pa.table(columns)
+
+
+def with_other_rows(
+    starts: I32, table: pa.Table, before: I64, owners: I64, rows: pa.Table
+) -> tuple[I32, pa.Table]:
+    """Put `rows`, which are no responses, before these rows of the table and in these lists."""
+    merged = starts + np.searchsorted(owners, np.arange(len(starts))).astype(np.int32)
+    places = np.arange(len(table)) + np.searchsorted(before, np.arange(len(table)), "right")
+    positions = np.arange(merged[-1]) - np.repeat(merged[:-1], np.diff(merged)) + 1
+    opening = pc.add(table["cluster_start"], np.repeat(starts[:-1], np.diff(starts)) - 1)
+    table = with_columns(table, cluster_start=pa.array(positions[places]).take(opening))
+    order = np.argsort(np.concatenate([places, before + np.arange(len(before))]))
+    table = pa.concat_tables([table, rows], promote_options="default").take(order)
+    return merged, with_columns(table, position=pa.array(positions))
+
+
+def with_columns(table: pa.Table, **columns: pa.Array) -> pa.Table:
+    """A table in which these columns are replaced or added."""
+    return pa.table({name: table[name] for name in table.column_names} | columns)
+
+
+def caution_column(bits: I32 | I64) -> pa.Array:
+    """Codes joined by semicolons, and null where there are none."""
+    coded = pa.array(bits).dictionary_encode()
+    codes = [codes_of(each) or None for each in coded.dictionary.to_pylist()]
+    return pa.array(codes, pa.string()).take(coded.indices)
 
 
 def _codes(switches: Any) -> pa.Array:

@@ -3,7 +3,7 @@
 import threading
 from array import array
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from pyfluency_kernels.text.reading import Batch
 from pyfluency_kernels.words import Words
 
 from ..core.errors import InputError
-from ..core.lists import Lists
+from ..core.lists import KEYS, Lists
 from ..core.threads import on_threads
 
 LISTS_PER_CALL = 4096
@@ -35,6 +35,7 @@ def fixed(values: Any, dtype: Any) -> Any:
 
 
 UNTIMED, UNJUDGED = fixed((), np.float64), fixed((), np.uint8)
+UNCAUTIONED, REVIEWED = fixed((), np.int32), fixed([0], np.uint8)
 RESPONSES, TRANSCRIPTS = fixed([False], np.uint8), fixed([True], np.uint8)
 
 
@@ -54,6 +55,8 @@ def batch_of(lists: Lists, verdicts: U8 = UNJUDGED) -> Batch:
         UNTIMED if lists.onsets is None else fixed(lists.onsets, np.float64),
         RESPONSES if lists.running is None else fixed(lists.running, np.uint8),
         fixed(verdicts, np.uint8),
+        UNCAUTIONED if lists.cautions is None else fixed(lists.cautions, np.int32),
+        float(lists.duration),
     )
 
 
@@ -76,7 +79,18 @@ def batch_of_one(responses: Any, onsets: Any) -> Batch:
         UNTIMED if onsets is None else fixed(onsets, np.float64),
         TRANSCRIPTS if running else RESPONSES,
         UNJUDGED,
+        UNCAUTIONED,
+        np.nan,
     )
+
+
+def lists_of_one(batch: Batch) -> Lists:
+    text, ends = batch.text.tobytes(), batch.string_starts
+    strings = [text[a:b].decode(errors="replace") for a, b in pairwise(ends)]
+    onsets = batch.onsets if len(batch.onsets) else None
+    said = pa.array([strings], pa.list_(pa.string()))
+    keys = pa.table(dict.fromkeys(KEYS, pa.nulls(1, pa.string())))
+    return Lists(keys, said, onsets, batch.running.astype(bool), "The list")
 
 
 def _encoded(response: Any) -> bytes:
@@ -87,6 +101,14 @@ def _encoded(response: Any) -> bytes:
     if response is None or response != response:
         return b""
     raise InputError(f"The response {response!r} is not text. Give a list of strings.")
+
+
+class Trail(NamedTuple):
+    """All lists' words end to end, where each list starts among them, and its cautions."""
+
+    starts: I32
+    words: Words
+    cautions: I32
 
 
 class Call(NamedTuple):
@@ -105,46 +127,49 @@ class Call(NamedTuple):
             _local.scratch = np.empty(size, np.uint8)
         return _local.scratch
 
-    def run(self, batch: Batch, results: Results, place: Place, first: int = 0) -> None:
+    def run(self, batch: Batch, results: Results, place: Place, first: int = 0) -> int:
+        """Returns the cautions of the last list."""
         model, link, groups = self[:3]
-        code, row, _ = score_batch(model, link, groups, batch, self.scratch(), results)
+        code, row, _, found = score_batch(model, link, groups, batch, self.scratch(), results)
         if code:
             mend = "Check that lists have not run together."
-            if code == status.ONSETS_BACKWARDS:
-                mend = "Give seconds from the start of the test."
             raise InputError(f"{place(first + row)}: {status.MESSAGES[code]}. {mend}")
+        return found
 
-    def scores(self, batch: Batch, place: Place, threads: int | None) -> F64:
-        """[column, list]."""
+    def scores(self, batch: Batch, place: Place, threads: int | None) -> tuple[F64, I32]:
+        """[column, list], and each list's cautions."""
         n = len(batch.list_starts) - 1
-        values = np.empty(len(self.columns) * n)
+        values, found = np.empty(len(self.columns) * n), np.empty(n, np.int32)
 
         def score(chunk: tuple[int, Batch]) -> None:
             first, lists = chunk
-            results = Results(self.columns, values[first:], 1, n, NO_BYTES, NO_STARTS)
+            results = Results(
+                self.columns, values[first:], 1, n, NO_BYTES, NO_STARTS, found[first:]
+            )
             self.run(lists, results, place, first)
 
         on_threads(score, list(_chunks(batch)), threads)
-        return values.reshape(len(self.columns), n)
+        return values.reshape(len(self.columns), n), found
 
-    def words(self, batch: Batch, place: Place) -> tuple[I32, Words]:
-        """All lists' words end to end, and where each list starts among them."""
-        lengths, pieces = [], []
+    def words(self, batch: Batch, place: Place) -> Trail:
+        lengths, pieces, found = [], [], np.empty(len(batch.list_starts) - 1, np.int32)
         for first, lists in _chunks(batch):
             strings = lists.list_starts[[0, -1]]
             most = int(np.ptp(lists.string_starts[strings]) + np.ptp(strings)) // 2
             room = (most + status.MAX_RESPONSES + 8) // 8 * 8
             trail = np.empty(scratch_bytes(Words, room), np.uint8)
             starts = np.empty(len(lists.list_starts), np.int32)
-            self.run(lists, Results(NO_STARTS, NO_ONSETS, 0, 0, trail, starts), place, first)
+            results = Results(NO_STARTS, NO_ONSETS, 0, 0, trail, starts, found[first:])
+            self.run(lists, results, place, first)
             lengths.append(np.diff(starts))
             pieces.append([field[: starts[-1]].copy() for field in carve(trail, 0, Words, room)])
         starts = np.cumsum(np.concatenate([[0], *lengths]), dtype=np.int32)
-        return starts, Words(*map(np.concatenate, zip(*pieces)))
+        return Trail(starts, Words(*map(np.concatenate, zip(*pieces))), found)
 
 
 def _chunks(batch: Batch) -> Iterator[tuple[int, Batch]]:
     for first in range(0, max(len(batch.list_starts) - 1, 1), LISTS_PER_CALL):
         starts = batch.list_starts[first : first + LISTS_PER_CALL + 1]
         running = batch.running[min(first, len(batch.running) - 1) :]
-        yield first, batch._replace(list_starts=starts, running=running)
+        known = batch.cautions[first:]
+        yield first, batch._replace(list_starts=starts, running=running, cautions=known)

@@ -1,5 +1,6 @@
 """A model file in memory, and the scoring of lists of any of its tasks."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -12,19 +13,21 @@ import pyarrow.compute as pc
 from pyfluency_kernels import declarations as at
 from pyfluency_kernels.arrays import I64, U8
 from pyfluency_kernels.container import pack, root_index, unpack
-from pyfluency_kernels.model import Root
+from pyfluency_kernels.model import Root, Task
 from pyfluency_kernels.parts import CHECKSUM_WORD, open_part, word_at
 from pyfluency_kernels.strings import read_strings
 
 from ..core.errors import InputError
+from ..core.keywords import refuse_any
 from ..core.lists import KEYS, Lists
 from ..core.model_file import check_model, make_root, read_card
-from ..core.notices import Notice
+from ..core.notices import Notice, tallied
 from ..core.options import Names, NormOptions, ScoringOptions
 from ..io.names import task_name, task_names
-from ..io.output import PathLike, whole_file
+from ..io.saving import PathLike, whole_file
 from ..io.text import opening
-from ..lexicon.tasks import load_task
+from ..lexicon.tasks import LETTER_TASKS, load_task
+from .audit import caution_column, with_columns
 from .norms import norm_columns, without_norms
 from .overrides import Overrides
 from .pickling import restored, shrunk
@@ -38,6 +41,17 @@ def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> 
         raise InputError(
             f"A scheme is for one task, and here are {', '.join(names)}. Choose with --task."
         )
+    english = (checked.language or "en").lower()[:2] == "en"
+    ruled = checked.rules != ScoringOptions().checked().rules
+    problems = {
+        "--language says what language a --scheme is in. The built-in tasks are English.": (
+            not english and not checked.scheme
+        ),
+        "--rules are for the built-in categories, not for a letter or a scheme. Leave them out.": (
+            ruled and (checked.scheme or set(names) <= set(LETTER_TASKS))
+        ),
+    }
+    refuse_any(problems)
     parts = [load_task(name, checked, notices) for name in names]
     return pack(make_root(parts, {"scoring": checked.card()}))
 
@@ -76,6 +90,9 @@ class Model:
     def load(cls, path: PathLike, overrides: Any = None) -> Self:
         with opening(Path(path), "a model"):
             return cls.from_bytes(np.fromfile(Path(path), np.uint8), overrides, path)
+
+    def with_tasks(self, tasks: Sequence[Task]) -> "Model":
+        return Model(pack(self.parts._replace(tasks=tasks)), self.overrides, self._notices)
 
     @cached_property
     def card(self) -> dict[str, Any]:
@@ -125,19 +142,21 @@ class Model:
         measures: Names = None,
         threads: int | None = None,
         norms: NormOptions = NormOptions(),
-    ) -> tuple[pa.Table, list[Notice]]:
-        """A row for each list."""
+    ) -> tuple[pa.Table, Counter[int]]:
+        """A row for each list, and how many lists have each caution."""
         measures, normed = without_norms(measures)
         groups = self.default_groups(lists) if measures is None else group_bits(measures)
-        pieces, notices = [], []
+        pieces, tally = [], Counter[int]()
         for task, rows, own in self.split(lists):
-            table = task.table(own, groups, threads)
-            columns, found = norm_columns(task, own, norms) if normed else ({}, [])
-            for name, column in columns.items():
-                table = table.append_column(name, column)
-            pieces.append((task, rows, table))
-            notices += found
-        return self._joined(lists, pieces), notices
+            table, found = task.table(own, groups, threads)
+            if normed:
+                columns, more = norm_columns(task, own, norms)
+                arrays = {name: pa.array(v, from_pandas=True) for name, v in columns.items()}
+                table, found = with_columns(table, **arrays), found | more
+            after = table.column_names.index("unreadable") + 1
+            pieces.append((task, rows, table.add_column(after, "cautions", caution_column(found))))
+            tally += tallied(found)
+        return self._joined(lists, pieces), tally
 
     def word_table(self, lists: Lists) -> pa.Table:
         """A row for each response."""
@@ -150,7 +169,8 @@ class Model:
 
     def default_groups(self, lists: Lists) -> int:
         timing = at.TIMING * (lists.onsets is not None)
-        properties = at.PROPERTIES * ("properties" in self.card.get("scoring", ()))
+        given = self.card.get("scoring", ())
+        properties = at.PROPERTIES * ("properties" in given) | at.SIMILARITY * ("vectors" in given)
         return at.COUNTS | at.CLUSTERS | at.SEMANTIC | at.ICA | timing | properties
 
     def engine(self, name: str | None, place: str = "") -> TaskEngine:
@@ -208,3 +228,11 @@ def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any
             )
         task = Path(options.scheme).stem
     return Model(model_file(task or named or "animals", options, notices), overrides, notices)
+
+
+def check_timed(timed: bool, options: ScoringOptions, source: object) -> None:
+    if options.time_limit is not None and not timed:
+        raise InputError(
+            f"{source}: --time-limit needs times since the start, and there are none. Name their"
+            " column with --onset-column, or leave the limit out."
+        )

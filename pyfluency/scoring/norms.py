@@ -9,18 +9,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pyfluency_kernels import declarations as at
-from pyfluency_kernels.arrays import F64
-from pyfluency_kernels.norms import (
-    TERMS,
-    Norms,
-    overruns,
-    planned_seconds,
-    standings,
-)
+from pyfluency_kernels.arrays import F64, I32
+from pyfluency_kernels.cautions import NO_NORMS, NO_STANDING, OTHER_LENGTH, OUTSIDE_NORMS, OVERRAN
+from pyfluency_kernels.norms import TERMS, Norms, standings
+from pyfluency_kernels.text.onsets import planned_seconds
 
 from ..core.errors import InputError
 from ..core.lists import Lists
-from ..core.notices import Notice
 from ..core.options import Names, NormOptions, as_code
 from ..io.cells import as_numbers, as_text
 from .task import TaskEngine
@@ -46,27 +41,25 @@ def without_norms(measures: Names) -> tuple[Names, bool]:
     return others, len(others) < len(names)
 
 
+def check_wanted(options: NormOptions, measures: Names) -> None:
+    if options.female is not None and not without_norms(measures)[1]:
+        raise InputError(
+            "--female and --male are for norms. Add --measures norms, or leave them out."
+        )
+
+
 def norm_columns(
     task: TaskEngine, lists: Lists, options: NormOptions
-) -> tuple[dict[str, pa.Array], list[Notice]]:
-    """The z-score and percentile of each list, missing where the task's norms do not apply."""
-    norms, problem = task.part.norms, None
-    scores = np.full((len(lists), 2), np.nan)
-    if norms is None:
-        problem = f"There are no norms for {task.name} as scored here. See `pyfluency norms`."
-    else:
+) -> tuple[dict[str, F64], I32]:
+    """The z-score and percentile of each list, and the cautions that say why it has none."""
+    norms, scores = task.part.norms, np.full((len(lists), 2), np.nan)
+    found = np.full(len(lists), NO_NORMS, np.int32)
+    if norms is not None:
         terms = [term for term, lowest in zip(TERMS, norms.lowest) if not np.isnan(lowest)]
-        counts, _, seconds = performance(task, lists, options)
+        counts, _, seconds = performance(task, lists)
         standings(norms, counts, people_of(lists, terms, options), seconds, scores)
-        if n_missing := int(np.isnan(scores[:, 0]).sum()):
-            problem = (
-                f"{n_missing} of {len(lists)} {task.name} lists get no z-score. The norms are for "
-                f"readable lists of {describe(norms)}."
-            )
-    z, percentile = (pa.array(column, from_pandas=True) for column in scores.T)
-    return {"z_score": z, "percentile": percentile}, [
-        Notice("no_norms", problem)
-    ] if problem else []
+        found[:] = OUTSIDE_NORMS * (np.isnan(scores[:, 0]) & ~np.isnan(counts))
+    return dict(zip(("z_score", "percentile"), scores.T)), found
 
 
 def describe(norms: Norms) -> str:
@@ -78,17 +71,14 @@ def describe(norms: Norms) -> str:
     return ", ".join([" by ".join(covered), *ranges])
 
 
-def performance(task: TaskEngine, lists: Lists, options: NormOptions) -> tuple[F64, float, F64]:
-    """Each list's count (NaN if unreadable), the test's duration, and each list's own duration."""
-    scores, limit = task.columns(lists, at.COUNTS, 1), task.part.time_limit
-    counts = np.where(scores[at.UNREADABLE] == 1, np.nan, scores[at.N_CORRECT])
-    planned = float(planned_seconds(options.duration or np.nan, limit))
-    seconds = np.full(len(lists), planned)
-    if lists.onsets is not None:
-        late = overruns(lists.onsets, planned, limit)
-        offsets = lists.responses.offsets.to_numpy()
-        seconds[np.searchsorted(offsets - offsets[0], np.flatnonzero(late), "right") - 1] = np.nan
-    return counts, planned, seconds
+def performance(task: TaskEngine, lists: Lists) -> tuple[F64, float, F64]:
+    """Each list's count (NaN if it is no test), the test's length, and each list's own length."""
+    (counts,), found = task.scores(lists, [at.N_CORRECT], 1)
+    planned = float(
+        planned_seconds(lists.duration, task.part.time_limit, task.part.trained_seconds)
+    )
+    seconds = np.where(found & (OVERRAN | OTHER_LENGTH), np.nan, planned)
+    return np.where(found & NO_STANDING, np.nan, counts), planned, seconds
 
 
 def people_of(lists: Lists, terms: Sequence[str], options: NormOptions) -> F64:

@@ -1,7 +1,7 @@
 """A reviewer's corrections: the table that `--words` wrote, edited and read back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,16 +10,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import I32, I64, U8
-from pyfluency_kernels.text.reading import DISTINCT
-from pyfluency_kernels.words import STATUSES
+from pyfluency_kernels.cautions import ONSET_IGNORED, OTHER_LENGTH, OVERRAN
+from pyfluency_kernels.text.reading import DISTINCT, IGNORED
+from pyfluency_kernels.words import STATUSES, UNRECOGNIZED
 
 from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.notices import Notice
 from ..io.names import task_name
 from ..io.reader import read_table
+from ..io.reviews import is_ruling
+from ..io.texts import numbered
+from .engine import Trail
 
 IGNORE = "ignore"
+Reader = Callable[[Lists], tuple[Trail, pa.Table]]
 
 
 class Override(NamedTuple):
@@ -59,11 +64,14 @@ class Overrides:
                 f'{self.source}: expected the columns "response" and "word" or "status". Edit the'
                 " table that --words writes."
             )
+        rulings = is_ruling(table).tolist()
         cells = [columns.get(name, [None] * len(table)) for name in Override._fields[1:]]
         self._by_response: dict[tuple[str | None, str], list[Override]] = defaultdict(list)
         self._unmatched: dict[int, Override] = {}
         for row, values in enumerate(zip(*cells), 2):
             override = self._checked(Override(row, *((v or "").strip() or None for v in values)))
+            if not rulings[row - 2]:
+                override = override._replace(word=None, status=None)
             self._by_response[override.participant, _plain(override.response or "")].append(
                 override
             )
@@ -88,7 +96,7 @@ class Overrides:
     def _find(self, keys: dict[str, Any], word: dict[str, Any]) -> list[Override]:
         """The rows that apply to a response, those about this very participant last."""
         response, found = _plain(word["response"]), []
-        for participant in (None, keys["participant"]):
+        for participant in dict.fromkeys([None, keys["participant"]]):
             for override in self._by_response.get((participant, response), ()):
                 if (
                     override.task in (None, keys["task"])
@@ -99,13 +107,15 @@ class Overrides:
                     found.append(override)
         return found
 
-    def apply(self, lists: Lists, task: str, starts: I32, words: pa.Table) -> Reviewed | None:
-        """Rewrite the lists that `words` was read from, if any row changes anything."""
+    def apply(self, lists: Lists, task: str, read: Reader) -> Reviewed | None:
+        """Rewrite the lists, if any row changes how `read` reads them."""
+        (starts, _, found), words = read(lists)
         distinct = pc.unique(words["response"]).to_pylist()
         named = pa.array([r for r in distinct if _plain(r) in self._responses], pa.string())
         candidates = np.flatnonzero(pc.is_in(words["response"], named).to_numpy())
         owners = np.searchsorted(starts, candidates, "right") - 1
         texts: dict[int, str] = {}
+        corrections: dict[str, Override] = {}
         verdicts = np.zeros(len(words), np.uint8)
         keys = lists.table.select(["participant", "visit"]).take(owners).to_pylist()
         for i, key, word in zip(candidates.tolist(), keys, words.take(candidates).to_pylist()):
@@ -113,7 +123,25 @@ class Overrides:
                 text, verdict = _change(override, word)
                 if text is not None:
                     texts[i], verdicts[i] = text, verdict
-        return _rewrite(lists, starts, words, texts, verdicts) if texts else None
+                    if text != word["response"]:
+                        corrections[text] = override if verdict else override._replace(status=None)
+        if not texts:
+            return None
+        self._check_corrections(corrections, read)
+        timed = lists.cautioned(found & (ONSET_IGNORED | OVERRAN | OTHER_LENGTH))
+        return _rewrite(timed, starts, words, texts, verdicts)
+
+    def _check_corrections(self, corrections: dict[str, Override], read: Reader) -> None:
+        # Beside a first person, no word is taken for an examiner's note.
+        said = pa.array([[text, "I"] for text in corrections], pa.list_(pa.string()))
+        (starts, trail, _), _ = read(Lists(numbered(len(said), None), said))
+        for (text, override), start, end in zip(corrections.items(), starts, starts[1:]):
+            statuses = trail.status[start:end][trail.item[start:end] % 2 == 0].tolist()
+            if len(statuses) != 1 or statuses == [UNRECOGNIZED] and not override.status:
+                raise InputError(
+                    f'{self.source}, row {override.row}: the lexicon does not read "{text}" as one'
+                    " word. Correct its spelling, or rule on the response in the column status."
+                )
 
     def unmatched(self) -> Iterator[Notice]:
         """Call when all lists are scored. A row about one response must have found it."""
@@ -138,7 +166,7 @@ def _change(override: Override, word: dict[str, Any]) -> tuple[str | None, int]:
     renamed = override.word and _plain(override.word) != word["word"]
     text = override.word if renamed else word["response"]
     if status == IGNORE:
-        return "", 0
+        return word["response"], IGNORED
     # The kernel finds repetitions itself, unless the reviewer rules on this very response.
     if status == "correct" and word["status"] == "repetition":
         if override.position and override.participant and not renamed:

@@ -14,7 +14,7 @@ from ..core.model_file import read_card
 from ..core.options import FILES, ScoringOptions
 from ..lexicon.tasks import load_task
 
-BULKY = ("folding", "dictionary", "lexicon", "spellings", "similarity", "properties")
+BULKY = ("folding", "dictionary", "lexicon", "spellings", "similarity", "properties", "clues")
 
 
 def _built_in(task: Task, root: Root) -> Task | None:
@@ -26,13 +26,13 @@ def _built_in(task: Task, root: Root) -> Task | None:
 
 
 def shrunk(root: Root) -> bytes:
-    """The file without each part that a worker can take from its own built-in task."""
+    """The file with a task's name in place of each part that a worker has in its built-in task."""
     tasks = []
     for task in root.tasks:
         own = _built_in(task, root)
         parts = {f: (getattr(task, f), getattr(own, f)) for f in (BULKY if own else ())}
-        same = [f for f, (a, b) in parts.items() if np.array_equal(pack(a), pack(b))]
-        tasks.append(task._replace(**dict.fromkeys(same)))
+        same = [f for f, (a, b) in parts.items() if a and b and np.array_equal(pack(a), pack(b))]
+        tasks.append(task._replace(**dict.fromkeys(same, task.name)))
     return zlib.compress(pack(root._replace(tasks=tasks)).data)
 
 
@@ -40,5 +40,7 @@ def restored(rest: bytes) -> U8:
     root, tasks = unpack(np.frombuffer(zlib.decompress(rest), np.uint8)), []
     for task in root.tasks:
         own = _built_in(task, root)
-        tasks.append(task._replace(**{f: getattr(own, f) for f in BULKY if not getattr(task, f)}))
+        tasks.append(
+            task._replace(**{f: getattr(own, f) for f in BULKY if getattr(task, f) is task.name})
+        )
     return pack(root._replace(tasks=tasks))

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import numpy as np
+
 from pyfluency_kernels.declarations import N_CORRECT, N_RESPONSES
 
 from ..core.lists import Lists
@@ -22,5 +24,5 @@ def built_in(task: str) -> Model:
 
 def _share_correct(lists: Lists) -> float:
     engine = built_in(lists.table["task"][0].as_py()).engine(None)
-    correct, responses = engine.scores(lists, [N_CORRECT, N_RESPONSES], 1).sum(axis=1)
-    return correct / max(responses, 1)
+    correct, responses = engine.scores(lists, [N_CORRECT, N_RESPONSES], 1)[0]
+    return np.nansum(correct) / max(np.nansum(responses), 1)

@@ -10,18 +10,20 @@ import pyarrow.compute as pc
 
 from pyfluency_kernels import declarations as at
 from pyfluency_kernels.arrays import F64, I32, U8
+from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.scoring import Results
-from pyfluency_kernels.text.reading import Batch
+from pyfluency_kernels.text.reading import IGNORED, Batch
 from pyfluency_kernels.words import CORRECT, OVERRIDE, REASONS
 
 from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.model_file import measures_of
 from ..core.options import Names
-from .audit import CorrectWords, Labels, Word, audit
-from .engine import NO_BYTES, NO_STARTS, Call, batch_of, batch_of_one
-from .overrides import Overrides
+from ..io.reviews import as_scored
+from .audit import CorrectWords, Labels, Word, audit, caution_column, with_columns, with_other_rows
+from .engine import NO_BYTES, NO_STARTS, REVIEWED, Call, Trail, batch_of, batch_of_one, lists_of_one
+from .overrides import IGNORE, Overrides
 
 EVERY_GROUP = sum(at.GROUPS.values())
 
@@ -46,12 +48,23 @@ def _group_bits(measures: str | tuple[str, ...]) -> int:
 
 
 class ListScore:
-    """One list's scores, as attributes or by name, NaN where undefined; and its `words`."""
+    """One list's scores, as attributes or by name, NaN where undefined.
 
-    def __init__(self, task: "TaskEngine", batch: Batch, values: F64) -> None:
-        self._task, self._batch, self._values = task, batch, values
+    Attributes:
+        cautions: Their codes, joined by semicolons. Empty if there are none.
+        words: The audit trail.
+    """
+
+    def __init__(self, task: "TaskEngine", source: Batch | Lists, values: F64, bits: int) -> None:
+        self._task, self._source, self._values, self._bits = task, source, values, bits
+
+    @property
+    def cautions(self) -> str:
+        return codes_of(self._bits)
 
     def __getitem__(self, name: str) -> Any:
+        if name == "cautions":
+            return self.cautions
         place = self._task.places[name]
         value = self._values.item(place)
         return int(value) if self._task.measures[place].whole and value == value else value
@@ -62,19 +75,22 @@ class ListScore:
         return self[name]
 
     def __dir__(self) -> list[str]:
-        return [*self._task.places, "to_dict", "words"]
+        return [*self._task.places, "cautions", "to_dict", "words"]
 
     def __repr__(self) -> str:
+        note = f"cautions={self.cautions!r}, " if self._bits else ""
         shown = (m.name for m in self._task.measures if m.group & (at.COUNTS | at.CLUSTERS))
-        return f"ListScore({', '.join(f'{name}={self[name]:.3g}' for name in shown)}, ...)"
+        return f"ListScore({', '.join(f'{name}={self[name]:.3g}' for name in shown)}, {note}...)"
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: self[name] for name in self._task.places}
+        return {name: self[name] for name in [*self._task.places, *["cautions"] * bool(self._bits)]}
 
     @cached_property
     def words(self) -> list[Word]:
-        """The audit trail."""
-        table = audit(self._task.everything, self._task.labels, self._batch, _the_list)[2]
+        if isinstance(self._source, Lists):
+            table = self._task.words(self._source)[1]
+        else:
+            table = audit(self._task.everything, self._task.labels, self._source, _the_list)[1]
         return [Word(**row) for row in table.select(Word._fields).to_pylist()]
 
 
@@ -95,47 +111,61 @@ class TaskEngine:
     def score_list(self, responses: Any, onsets: Any, groups: int) -> ListScore:
         model, link, _, columns, n_scores = self.everything
         batch, call = batch_of_one(responses, onsets), Call(model, link, groups, columns, n_scores)
-        values = np.empty(call.n_scores)
-        call.run(batch, Results(call.columns, values, 0, 1, NO_BYTES, NO_STARTS), _the_list)
-        return ListScore(self, batch, values)
+        if self.overrides is not None:
+            lists = lists_of_one(batch)
+            scores, found = call.scores(self._reviewed(lists)[0], _the_list, 1)
+            return ListScore(self, lists, scores[:, 0], int(found[0]))
+        values = np.empty(n_scores)
+        results = Results(columns, values, 0, 1, NO_BYTES, NO_STARTS, NO_STARTS)
+        return ListScore(self, batch, values, call.run(batch, results, _the_list))
 
-    def columns(self, lists: Lists, groups: int, threads: int | None) -> dict[int, F64]:
-        """The scores of `groups`, by their place. Any choice of groups includes `unreadable`."""
+    def columns(self, lists: Lists, groups: int, threads: int | None) -> tuple[dict[int, F64], I32]:
+        """The scores of `groups` by their place, always with `unreadable`; and the cautions."""
         places = [i for i, m in enumerate(self.measures) if m.group & groups or i == at.UNREADABLE]
-        return dict(zip(places, self.scores(lists, places, threads)))
+        values, found = self.scores(lists, places, threads)
+        return dict(zip(places, values)), found
 
-    def scores(self, lists: Lists, places: Sequence[int], threads: int | None) -> F64:
-        """[place, list]. Only the groups that hold these places are computed."""
+    def scores(self, lists: Lists, places: Sequence[int], threads: int | None) -> tuple[F64, I32]:
+        """[place, list], and the cautions. Only the groups that hold these places are computed."""
         groups = sum({self.measures[place].group for place in places})
         call = self.everything._replace(groups=groups, columns=np.array(places, np.int32))
         return call.scores(self._reviewed(lists)[0], lists.place, threads)
 
-    def table(self, lists: Lists, groups: int, threads: int | None) -> pa.Table:
-        columns = {}
-        for place, values in self.columns(lists, groups, threads).items():
+    def table(self, lists: Lists, groups: int, threads: int | None) -> tuple[pa.Table, I32]:
+        columns, (scores, found) = {}, self.columns(lists, groups, threads)
+        for place, values in scores.items():
             measure, undefined = self.measures[place], np.isnan(values)
             if measure.whole:
                 with np.errstate(invalid="ignore"):
                     values = values.astype(np.int64)
             columns[measure.name] = pa.array(values, mask=undefined if undefined.any() else None)
-        return pa.table(columns)
+        return pa.table(columns), found
 
     def words(self, lists: Lists) -> tuple[I32, pa.Table]:
-        """Where each list's words start, and a row for each."""
+        """Where each list's rows start, and a row for each response and each that is ignored."""
         batch, typed = self._reviewed(lists)
-        starts, words, table = audit(self.everything, self.labels, batch, lists.place)
+        (starts, words, found), table = audit(self.everything, self.labels, batch, lists.place)
         if typed is not None:
-            typed = typed.take(words.item)
-            changes = {
-                "response": pc.coalesce(typed, table["response"]),
-                "reason": pc.if_else(typed.is_valid(), REASONS[OVERRIDE], table["reason"]),
+            own, ignored = typed.take(words.item), np.flatnonzero(batch.verdicts == IGNORED)
+            reasons = pc.if_else(own.is_valid(), REASONS[OVERRIDE], table["reason"])
+            table = with_columns(
+                table, response=pc.coalesce(own, table["response"]), reason=reasons
+            )
+            rows = {
+                "response": typed.take(ignored),
+                "status": pa.repeat(IGNORE, len(ignored)),
+                "reason": pa.repeat(REASONS[OVERRIDE], len(ignored)),
+                "onset": pa.array(batch.onsets[ignored], from_pandas=True),
             }
-            table = pa.table({n: changes.get(n, table[n]) for n in table.column_names})
-        return starts, table
+            owners = np.searchsorted(batch.list_starts, ignored, "right") - 1
+            before = np.searchsorted(words.item, ignored)
+            starts, table = with_other_rows(starts, table, before, owners, pa.table(rows))
+        each = caution_column(np.repeat(found, np.diff(starts)))
+        return starts, with_columns(table, cautions=each, as_scored=as_scored(table))
 
     def correct_words(self, lists: Lists) -> CorrectWords:
         call = self.everything._replace(groups=at.COUNTS)
-        starts, words = call.words(self._reviewed(lists)[0], lists.place)
+        starts, words, _ = call.words(self._reviewed(lists)[0], lists.place)
         owners = np.repeat(np.arange(len(lists)), np.diff(starts))
         kept = np.flatnonzero((words.status == CORRECT) & (words.entry >= 0))
         kept = np.sort(
@@ -150,10 +180,13 @@ class TaskEngine:
 
     def _reviewed(self, lists: Lists) -> tuple[Batch, pa.Array | None]:
         """The batch to score once overrides are applied, and what its changed strings were."""
-        batch = batch_of(lists)
-        if self.overrides is not None:
-            call = self.everything._replace(groups=at.COUNTS)
-            starts, _, table = audit(call, self.labels, batch, lists.place)
-            if reviewed := self.overrides.apply(lists, self.name, starts, table):
-                return batch_of(reviewed.lists, reviewed.verdicts), reviewed.typed
-        return batch, None
+        if self.overrides is None:
+            return batch_of(lists), None
+        reviewed = self.overrides.apply(lists, self.name, self._unreviewed)
+        if reviewed is None:
+            return batch_of(lists, REVIEWED), None
+        return batch_of(reviewed.lists, reviewed.verdicts), reviewed.typed
+
+    def _unreviewed(self, lists: Lists) -> tuple[Trail, pa.Table]:
+        call = self.everything._replace(groups=at.COUNTS)
+        return audit(call, self.labels, batch_of(lists), lists.place)

@@ -55,6 +55,26 @@ def cohens_d(first: ArrayLike, second: ArrayLike) -> Finding:
     return Finding(n, *map(float, (d, d - reach, d + reach, p)))
 
 
+def adjusted_d(values: ArrayLike, first: ArrayLike, adjust: ArrayLike) -> Finding:
+    """`cohens_d` of the `first` group by analysis of covariance, in the same unadjusted units."""
+    data = _complete(values, first, adjust)
+    y, design, n = data[:, 0], np.column_stack([data[:, 1:], np.ones(len(data))]), len(data)
+    groups = [y[design[:, 0] == side] for side in (0, 1)]
+    if min(map(len, groups)) < 2 or not any(map(np.ptp, groups)):
+        return Finding(n)
+    fit, _, rank, _ = np.linalg.lstsq(design, y)
+    if n - rank < 2 or rank == np.linalg.matrix_rank(design[:, 1:]):
+        return Finding(n)
+    variance = (
+        np.sum((y - design @ fit) ** 2) / (n - rank) * np.linalg.pinv(design.T @ design)[0, 0]
+    )
+    pooled = np.sqrt(sum(len(group) * group.var() for group in groups) / (n - 2))
+    d = fit[0] / pooled
+    reach = Z95 * np.sqrt(variance / pooled**2 + d**2 / (2 * n))
+    p = 2 * stats.t.sf(abs(fit[0]) / np.sqrt(max(variance, 1e-300)), n - rank)
+    return Finding(n, *map(float, (d, d - reach, d + reach, p)))
+
+
 def cronbach_alpha(items: ArrayLike, n_draws: int = 2000, seed: int = 0) -> Finding:
     """Alpha of [person, item or visit], with a percentile interval from resampling people."""
     items = _complete(items)

@@ -48,7 +48,7 @@ def untidy_table(folder):
     [
         (
             untidy_lists,
-            "footnote onsets_backwards not_in_table other_outcome unreadable override_unused"
+            "footnote onset_ignored not_in_table other_outcome other_language override_unused"
             " no_outcome blank_covariates giveaway copies few_people",
         ),
         (untidy_table, "columns_left_out blank_covariates no_risk"),

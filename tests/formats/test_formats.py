@@ -35,7 +35,9 @@ class TestStoredFiles:
 
     def test_overrides(self, folder):
         scorer = pf.load(folder / "fluency.pfm", overrides=folder / "overrides.csv")
-        assert_gives(scorer.words(folder / "lists.csv"), folder / "words.parquet")
+        responses = scorer.words(folder / "lists.csv").query("status != 'ignore'")
+        places = responses.groupby(["participant", "visit", "task"]).cumcount() + 1
+        assert_gives(responses.assign(position=places).reset_index(), folder / "words.parquet")
 
     @pytest.mark.parametrize("name", ["fluency", "linear", "knn", "svm", "pmkl"])
     def test_risks(self, folder, name):

@@ -9,7 +9,8 @@ A driver reads requests as words on standard input, with text as `x` and its byt
     predict n (n LIST... n (name level? value)...)...
     risk, which is predict without the contributions
 
-It answers each on a line: the status and, if that is 0, the values. `-` is no text.
+It answers each on a line: the status and, if that is 0, the values, with cautions as one text
+after each list's scores and after a decision. `-` is no text.
 """
 
 import math
@@ -24,17 +25,18 @@ from benchmarks.specimens import SPECIMENS, cohort, trained
 from pyfluency.cohort.loading import load_visits
 from pyfluency.core.study_options import VisitOptions
 from pyfluency.predict.risks import assess
-from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, fixed
+from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, UNCAUTIONED, fixed
 from pyfluency.scoring.task import ListScore
 from pyfluency_bindings.library import SEXES, LibraryError, Responses
 from pyfluency_kernels import status
+from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.scoring import Results, score_batch
 from pyfluency_kernels.strings import read_strings
 from pyfluency_kernels.text.reading import Batch
 
 NAN = math.nan
-VERDICTS = {None: 0, "correct": 1, "repetition": 2, "intrusion": 3, "distinct": 5}
+VERDICTS = {None: 0, "correct": 1, "repetition": 2, "intrusion": 3, "distinct": 5, "ignored": 6}
 WORD_TEXTS = ("word", "status", "reason", "suggestion")
 WORD_NUMBERS = ("onset", "switch", "drop_switch", "delta_switch", "slope_switch", "cluster_start")
 
@@ -61,10 +63,19 @@ AWKWARD = [
     said(["Émeu", "ＬＩＯＮ", "o\u0301kapi", "犬", "🐕", "fox 🦊", "ΓΆΤΑ", "\ufeffowl", "b\0at"]),
     said([b"\xff", b"do\xc3", b"\xe2\x82", b"\xed\xa0\x80cat", b"\xc0\x80", b"li\xf0\x9fon"]),
     said(["um a dog, a polar", "bear and er a guinea pig", "dog"], [1, 4, 20], transcript=True),
-    said(["dog", "zorse", "dog", "cat", "cow"], None, list(VERDICTS)),
+    said(["dog", "zorse", "dog", "cat", "cow", "table"], None, list(VERDICTS)),
     said(["dog", "cat", "cow", "pig"], [1, NAN, 70, 200]),
     said(["lion", "tiger", "shark"] * 100),
     said(["dog", "cat"], [5, 4]),
+    said(["dog", "cat", "cow", "pig", "owl", "rat"], [-9, 10, 18, 1.7, 58, 70]),
+    said(["not done"]),
+    said(["-99", "NA"]),
+    said(["skipped"]),
+    said(["dog", "cat", "table", "chair", "apple"]),
+    said(["mono", "león", "elefante"]),
+    said(["fiesta", "flor", "fruta", "fuego"]),
+    said(["apple", "pear", "plum", "lemon"]),
+    said(["dog", "cat", "cow", "pig"] * 2),
     said(["a" * (status.MAX_RESPONSE_BYTES + 1)]),
     said(["cat"] * (status.MAX_RESPONSES + 1)),
 ]  # fmt: skip
@@ -79,13 +90,19 @@ def scoring(scorer, task, responses):
         fixed([0, len(responses.strings)], np.int32),
         fixed(responses.onsets, np.float64),
         fixed([responses.transcript], np.uint8),
-        fixed([VERDICTS[verdict] for verdict in responses.verdicts], np.uint8),
+        fixed([VERDICTS[verdict] for verdict in responses.verdicts], np.uint8)[
+            : any(responses.verdicts) * len(responses.verdicts)
+        ],
+        UNCAUTIONED,
+        NAN,
     )
     call, values = own.everything, np.empty(len(own.places))
-    results = Results(call.columns, values, 0, 1, NO_BYTES, NO_STARTS)
-    code = score_batch(call.model, call.link, call.groups, batch, call.scratch(), results)[0]
-    answer = [code] if code else [code, *values]
-    for word in [] if code else ListScore(own, batch, values).words:
+    results = Results(call.columns, values, 0, 1, NO_BYTES, NO_STARTS, NO_STARTS)
+    code, _, _, bits = score_batch(
+        call.model, call.link, call.groups, batch, call.scratch(), results
+    )
+    answer = [code] if code else [code, *values, codes_of(bits)]
+    for word in [] if code else ListScore(own, batch, values, bits).words:
         answer += [getattr(word, name) for name in WORD_TEXTS] + [word.subcategories or ""]
         answer += [NAN if (value := getattr(word, n)) is None else value for n in WORD_NUMBERS]
         answer[-1] -= 1  # Python's positions count from 1.
@@ -98,7 +115,7 @@ def scoring_all(scorer, task, lists):
     width = len(scorer.score_names(task))
     for transcript in (False, True):
         kept = [
-            (responses, request.expected[1 : 1 + width])
+            (responses, request.expected[1 : 2 + width])
             for responses, request in zip(lists, requests)
             if responses.transcript == transcript
             and not (request.expected[0] or any(responses.verdicts))
@@ -138,6 +155,10 @@ def norms(scorer):
         yield Request("norms", arguments, [0, row["z_score"], row["percentile"]])
 
 
+def codes_in(row):
+    return "" if pd.isna(row["cautions"]) else row["cautions"]
+
+
 def history_of(scorer, own, row, names):
     """A person's visits up to that of `row`."""
     history = []
@@ -158,6 +179,10 @@ def predictions(method):
     if scorer.tasks:
         unreadable = table["participant"] == table["participant"].iloc[-1]
         table.loc[unreadable, "response"] = [f"qzx{'k' * i}" for i in range(unreadable.sum())]
+        ids = table["participant"].unique()
+        table.loc[(table["participant"] == ids[0]) & (table["visit"] == 1), "response"] = "refused"
+        table.loc[table["participant"] == ids[1], "onset"] *= 3
+    table.loc[table["participant"] == table["participant"].unique()[2], ["age", "mmse"]] = 720, -4
     predictor, found = scorer.parts.predictor, scorer.predict(table, contributors=0)
     names = read_strings(predictor.covariates)
     details = assess(scorer, load_visits(table, scorer, VisitOptions()), True, 1).found
@@ -166,7 +191,7 @@ def predictions(method):
         history = history_of(scorer, own, row, names)
         answer = [details.status[i]]
         if not answer[0]:
-            answer += [row["risk"], DECISIONS.index(row["decision"])]
+            answer += [row["risk"], DECISIONS.index(row["decision"]), codes_in(row)]
             answer += [*(row[f"risk_{task}"] for task in scorer.tasks), *details.contributions[i]]
         yield Request("predict", (history,), answer)
     if scorer.tasks:
@@ -185,7 +210,6 @@ def builtin_tasks():
         *scoring_all(scorer, "foods", [said(foods), said([" ".join(foods)], transcript=True)]),
         *norms(scorer),
         Request("score", ("boats", said(["yacht"])), [status.UNKNOWN_TASK]),
-        Request("batch", ("animals", [said(["dog"], [-1])]), [status.ONSETS_BACKWARDS]),
         Request("predict", ([{"animals": said(["dog"])}],), [status.NO_PREDICTOR]),
     ]
 
@@ -211,7 +235,13 @@ def ucsd(shared):
     for (person, visit), responses in zip(visits, lists):
         row, answer = rows[str(person), str(visit)], [status.UNREADABLE_LIST]
         if not math.isnan(row["risk"]):
-            answer = [0, row["risk"], DECISIONS.index(row["decision"]), row["risk_animals"]]
+            answer = [
+                0,
+                row["risk"],
+                DECISIONS.index(row["decision"]),
+                codes_in(row),
+                row["risk_animals"],
+            ]
         requests.append(Request("risk", ([{"animals": responses}],), answer))
     return scorer, requests
 
@@ -227,18 +257,23 @@ def stored(folder):
         for row in rows.to_dict("records"):
             own = data[data["participant"] == row["participant"]]
             risks = [row[f"risk_{task}"] for task in scorer.tasks]
-            answer = [0, row["risk"], DECISIONS.index(row["decision"]), *risks]
+            answer = [0, row["risk"], DECISIONS.index(row["decision"]), codes_in(row), *risks]
             requests.append(Request("risk", (history_of(scorer, own, row, names),), answer))
         for row in pd.read_parquet(folder / "scores.parquet").to_dict("records") * bool(
             scorer.tasks
         ):
             own = data.query("participant == @row['participant'] and visit == @row['visit']")
             own = own[own["task"] == row["task"]]
-            answer = [0, *(row[name] for name in scorer.score_names(row["task"]))]
+            answer = [0, *(row[name] for name in scorer.score_names(row["task"])), ""]
             requests.append(
                 Request("batch", (row["task"], [said(own["response"], own["onset"])]), answer)
             )
         yield path, requests
+
+
+def time_limit():
+    scorer = pf.Scorer("animals", time_limit=60)
+    return scorer, scoring_all(scorer, "animals", AWKWARD)
 
 
 def letter_p(shared):
@@ -309,11 +344,15 @@ def read_answer(line):
     return list(map(value, line.split()))
 
 
+def flat(scores):
+    return [*scores.values(), ";".join(scores.cautions)]
+
+
 def through_cffi(model, request):
     try:
         match request.kind, request.arguments:
             case "score", (task, responses):
-                answer = list(model.score(task, responses).values())
+                answer = flat(model.score(task, responses))
                 for word in model.words():
                     answer += [word[name] for name in WORD_TEXTS]
                     answer += ["; ".join(word["subcategories"]), *(word[n] for n in WORD_NUMBERS)]
@@ -321,10 +360,14 @@ def through_cffi(model, request):
                 model.score(task, responses)
                 answer = model.norms(*person)
             case "batch", (task, lists):
-                answer = [value for row in model.score_batch(task, lists) for value in row.values()]
+                answer = [value for row in model.score_batch(task, lists) for value in flat(row)]
             case kind, (history,):
                 found = model.predict(*history, explain=kind == "predict")
-                answer = [found["risk"], DECISIONS.index(found["decision"])]
+                answer = [
+                    found["risk"],
+                    DECISIONS.index(found["decision"]),
+                    ";".join(found["cautions"]),
+                ]
                 answer += [*found["task_risks"].values(), *found["contributions"].values()]
     except LibraryError as error:
         return [error.status]

@@ -19,7 +19,7 @@ from pyfluency_kernels import __version__, status
 from pyfluency_kernels.container import FORMAT_VERSION
 from pyfluency_kernels.predict import visit
 from pyfluency_kernels.predict.visit import DECISIONS
-from pyfluency_kernels.text.reading import DISTINCT
+from pyfluency_kernels.text.reading import DISTINCT, IGNORED
 from pyfluency_kernels.words import STATUSES
 
 HEADER = (PACKAGE / "c/pyfluency.h").read_text()
@@ -43,7 +43,12 @@ def test_the_headers_numbers_are_the_kernels():
     for name, value in (enum("pf_names") | enum("pf_word_field")).items():
         assert getattr(exports, name.removeprefix("WORD_")) == value
     verdicts = {f"IS_{name.upper()}": 1 + i for i, name in enumerate(STATUSES[:3])}
-    assert enum("pf_verdict") == {"NO_VERDICT": 0, **verdicts, "IS_DISTINCT": DISTINCT}
+    assert enum("pf_verdict") == {
+        "NO_VERDICT": 0,
+        **verdicts,
+        "IS_DISTINCT": DISTINCT,
+        "IS_IGNORED": IGNORED,
+    }
     for name in ["RISK", "DECISION", "TASK_RISKS", *map(str.upper, DECISIONS)]:
         assert constants(HEADER)[name] == getattr(visit, name)
 

@@ -34,7 +34,8 @@ def saved(sets, folder):
 @pytest.fixture(scope="module")
 def made_up(tmp_path_factory):
     sets = {method: conformance.trained_model(method) for method in SPECIMENS}
-    return saved({"builtin": conformance.builtin_tasks(), **sets}, tmp_path_factory.mktemp("set"))
+    sets |= {"builtin": conformance.builtin_tasks(), "builtin_limited": conformance.time_limit()}
+    return saved(sets, tmp_path_factory.mktemp("set"))
 
 
 @pytest.fixture(scope="module")
@@ -118,7 +119,7 @@ def test_the_set_holds_every_method_with_risks_that_vary(made_up):
     assert set(SPECIMENS) == set(TRAINABLE)
     for path, requests in made_up.items():
         risks = {r.expected[1] for r in requests if r.kind == "predict" and not r.expected[0]}
-        assert path.stem == "builtin" or len(risks) > 3, path.stem
+        assert path.stem.startswith("builtin") or len(risks) > 3, path.stem
 
 
 def test_the_schemes_are_read_in_either_case_and_in_running_text(real):

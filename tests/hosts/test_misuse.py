@@ -51,6 +51,7 @@ def test_every_function_survives_each_null_pointer(library, model):
     person = library.handle("pf_person", c.pf_person_create, c.pf_person_destroy, model.handle, 9)
     handles = {"pf_model *": model.handle, "pf_workspace *": model.work, "pf_person *": person}
     optional = {("pf_score_batch", 6), ("pf_score_batch", 12)}
+    optional |= {("pf_score_lists", argument) for argument in (6, 12, 13)}
     functions = [name for name in dir(c) if name.startswith("pf_")]
     assert len(functions) > 30
     for name in functions:

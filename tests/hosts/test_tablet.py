@@ -156,7 +156,9 @@ def test_a_loaded_model_gives_the_risk_and_norms_of_the_command_line(page, tmp_p
         say(page, [(100 * visit + 4 * i + 1, word) for i, word in enumerate(words[:count])])
         expect(page.locator("#risk")).to_be_empty()
         finish(page, 100 * visit + 61)
-        expect(page.locator("#risk")).to_contain_text("No risk: a covariate is missing")
+        expect(page.locator("#risk")).to_contain_text(
+            "No risk can be given: age: a covariate is missing"
+        )
         for name, value in {"age": 70 + visit, "education": 12, "mmse": 27}.items():
             page.locator("#facts").get_by_label(name).fill(str(value))
         page.locator("#facts select").select_option("F")

@@ -130,7 +130,9 @@ def test_a_bad_row_stops_the_run_or_is_set_aside(row, cause, long, scorer, score
     assert cause in stopped.err
 
     found = score(path, "--task", "animals", "--rejects", rejects).table
-    assert found["n_responses"].tolist() == scorer.score(long)["n_responses"].tolist()
+    whole = found["cautions"] != "incomplete"  # A row with no ID spoils the list that it is in.
+    assert (~whole).sum() == (cause == "no ID") and found["n_responses"][~whole].isna().all()
+    assert found["n_responses"][whole].tolist() == scorer.score(long)["n_responses"][whole].tolist()
     [rejected] = pd.read_csv(rejects).to_dict("records")
     assert (rejected["line"], rejected["row"].rstrip(",")) == (301, row)
 

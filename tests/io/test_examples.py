@@ -90,8 +90,7 @@ def test_public_data_reads_as_pandas_groups_it(name, keys, word, onset, scale, s
         assert lists.onsets is None
         return
     times = [group.to_numpy() / scale for _, group in groups[onset]]
-    possible = [t if t[0] >= 0 and (np.diff(t) >= 0).all() else t * np.nan for t in times]
-    np.testing.assert_allclose(lists.onsets, np.concatenate(possible))
+    np.testing.assert_allclose(lists.onsets, np.concatenate(times))
 
 
 @pytest.mark.parametrize(

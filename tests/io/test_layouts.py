@@ -16,6 +16,7 @@ from pyfluency import InputError, read
 from pyfluency.io.cells import as_numbers
 from pyfluency.io.names import task_name
 from pyfluency.io.reader import read_table
+from pyfluency_kernels.cautions import codes_of
 
 TWO = {"007": ["cat", "polar bear", "dog"], "012": ["cow", "pig"]}
 ROWS = [(person, word) for person, words in TWO.items() for word in words]
@@ -164,10 +165,10 @@ def test_times_become_seconds_from_the_start(name, cells, options, file):
     assert read(file(f"id;word;{name}\n{rows}"), **options).onsets.tolist() == [1.5, 3, 7.25]
 
 
-def test_impossible_onsets_cost_only_their_list_its_times(file, caplog):
-    lists = read(file("id,word,onset\n1,cat,5\n1,dog,2\n2,cow,1\n2,pig,2\n2,ox,4\n"))
-    np.testing.assert_array_equal(lists.onsets, [np.nan, np.nan, 1, 2, 4])
-    assert "line 3" in caplog.text
+def test_an_unreadable_onset_cautions_its_list_alone(file):
+    lists = read(file("id,word,onset\n1,cat,5\n1,dog,soon\n2,cow,1\n2,pig,2\n2,ox,4\n"))
+    np.testing.assert_array_equal(lists.onsets, [5, np.nan, 1, 2, 4])
+    assert list(map(codes_of, lists.cautions)) == ["onset_ignored", ""]
 
 
 def test_times_of_day_are_not_onsets(file):

@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import pyfluency as pf
-from pyfluency.io.output import whole_file, write_table
+from pyfluency.io.output import write_table
 from pyfluency.io.reader import read_table
+from pyfluency.io.saving import whole_file
 
 TABLE = pa.table(
     {"id": ["007", "NA", "=cmd", "-4"], "n": [1, 2, None, 4], "x": [0.5, float("nan"), None, 2]}

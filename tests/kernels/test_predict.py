@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from pyfluency_kernels import status
+from pyfluency_kernels.cautions import UNREADABLE, cautions_in
 from pyfluency_kernels.container import pack, root_index
 from pyfluency_kernels.parts import open_part
 from pyfluency_kernels.predict.batch import predict_visits
+from pyfluency_kernels.predict.features import History
 from pyfluency_kernels.predict.parts import Features, Linear, Member, Predictor
 from pyfluency_kernels.predict.validate import (
     valid_features,
@@ -96,13 +98,22 @@ def sigmoid(z):
 def tables(visits):
     rows = {"absent": [NAN] * 3, "unreadable": [9, 1, 1]}
     scores = [rows.get(count, [count, 0, count]) for visit in visits for count in visit[:2]]
-    return np.array(scores, float).ravel(), np.array([v[2:] for v in visits], float).ravel()
+    found = [UNREADABLE * (count == "unreadable") for visit in visits for count in visit[:2]]
+    return (
+        np.array(scores, float).ravel(),
+        np.array(found, np.int32),
+        np.array([v[2:] for v in visits], float).ravel(),
+    )
+
+
+def history(visits, n_visits=None):
+    return History(*tables(visits), 0, (len(visits) if n_visits is None else n_visits) - 1)
 
 
 def predict(visits, room=10, scratch=None):
     index, out = root_index(MODEL), np.full(room, 7.0)
     scratch = np.empty(scratch or predict_scratch_bytes(MODEL, index), np.uint8)
-    return predict_visit(MODEL, index, len(visits), *tables(visits), scratch, out), out
+    return predict_visit(MODEL, index, history(visits), scratch, out)[0], out
 
 
 counts = st.integers(0, 35) | st.sampled_from(["absent", "unreadable"])
@@ -129,12 +140,16 @@ def test_a_visit_matches_the_twin(visits):
 def test_the_compiled_batch_gives_each_visit_its_own_past_only(people):
     rows = [v for person in people for v in person]
     firsts = np.repeat(np.cumsum([0, *map(len, people)])[:-1], list(map(len, people)))
-    index, out, codes = root_index(MODEL), np.empty((len(rows), 10)), np.empty(len(rows), np.int64)
+    index, out, codes = (
+        root_index(MODEL),
+        np.empty((len(rows), 10)),
+        np.empty((len(rows), 2), np.int64),
+    )
     scratch = np.empty(predict_scratch_bytes(MODEL, index), np.uint8)
     unknown = np.full((len(rows), 3), NAN)
     predict_visits(MODEL, index, firsts, *tables(rows), unknown, scratch, out, codes)
     singly = [predict(person[: i + 1]) for person in people for i in range(len(person))]
-    assert codes.tolist() == [code for code, _ in singly]
+    assert codes[:, 0].tolist() == [code for code, _ in singly]
     np.testing.assert_allclose(out, [one for _, one in singly], atol=1e-12)
 
 
@@ -151,10 +166,27 @@ def test_buffers_and_counts_are_checked_before_anything_is_written():
     assert predict(one, room=4)[1] == approx(predict(one)[1][:4])
     scratch, out, index = np.empty(4096, np.uint8), np.empty(10), root_index(MODEL)
     for n_visits in (0, 2, 2**62):
-        code = predict_visit(MODEL, index, n_visits, *tables(one), scratch, out)
+        code, _ = predict_visit(MODEL, index, history(one, n_visits), scratch, out)
         assert code == status.BAD_ARGUMENT
-    assert predict_visit(MODEL, -1, 1, *tables(one), scratch, out) == status.NO_PREDICTOR
+    assert predict_visit(MODEL, -1, history(one), scratch, out)[0] == status.NO_PREDICTOR
     assert predict_scratch_bytes(MODEL, -1) == 0
+
+
+@given(st.lists(visit, min_size=1, max_size=3))
+def test_a_visits_cautions_match_the_twin(visits):
+    def own(a, b, age, site):
+        found = {"absent": {"not_given"}, "unreadable": {"unreadable"}}
+        codes = found.get(a, set()) | found.get(b, set())
+        return codes | (
+            {"imputed"} if math.isnan(age) else set() if 50 <= age <= 90 else {"capped"}
+        )
+
+    scratch, out = np.empty(4096, np.uint8), np.empty(10)
+    code, bits = predict_visit(MODEL, root_index(MODEL), history(visits), scratch, out)
+    earlier = (
+        {"doubtful_history"} if code == status.OK and any(own(*v) for v in visits[:-1]) else set()
+    )
+    assert {each.code for each in cautions_in(bits)} == own(*visits[-1]) | earlier
 
 
 @given(st.floats(0, 1), st.sampled_from([0, 0.25, 0.5]))
@@ -167,7 +199,7 @@ def test_votes_are_averaged_over_tasks_before_they_become_log_odds():
     members = tuple(Member(task, 1.0, np.array([4]), vote) for task, vote in enumerate(votes))
     model, out = pack(PREDICTOR._replace(members=members, softness=0.05)), np.empty(10)
     scratch = np.empty(4096, np.uint8)
-    predict_visit(model, root_index(model), 1, *tables([(9, 9, 60, 0)]), scratch, out)
+    predict_visit(model, root_index(model), history([(9, 9, 60, 0)]), scratch, out)
     assert out[0] == approx(sigmoid(0.3))
     assert out[2] == approx(sigmoid(0.1 + 0.9 * math.log(0.15 / 0.95)))
     assert out[8] == approx(-1.4 * math.log(0.65 / 0.45))

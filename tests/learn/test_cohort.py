@@ -40,7 +40,7 @@ def test_other_diagnoses_are_history_only_and_counted(caplog):
     cohort = load_cohort(table, outcome="DX", positive="AD", negative="NC")
     assert cohort.visits.tolist() == ["9", "10", "11", "9", "10"]
     assert_array_equal(cohort.outcome, [0, NAN, 1, 0, 0])
-    assert "MCI (1)" in cohort.notices[0].words and "Covariates" in caplog.text
+    assert "others (1)" in cohort.notices[0].words and "Covariates" in caplog.text
     assert cohort.covariate_names == ("age",)
 
 
@@ -58,7 +58,7 @@ def test_labels_match_however_they_are_spelled(values, positive):
         ({"positive": "AD", "negative": "ad"}, "same value"),
         ({"positive": "AD", "negative": "NC", "covariates": "age,Dx"}, "cannot also be a covar"),
         ({"positive": "AD", "negative": "NC", "covariates": "agee"}, 'Did you mean "age"'),
-        ({"positive": "AD", "negative": "NC", "covariates": "participant"}, "identifies people"),
+        ({"positive": "AD", "negative": "NC", "covariates": "participant"}, "identify people"),
         ({"derive": "rise"}, "not a number"),
         ({"positive": "AD", "by": 2}, "--derive"),
     ],
@@ -104,15 +104,10 @@ def test_a_table_with_no_ids_is_a_person_per_row_and_identifiers_are_no_covariat
 
 
 def test_covariates_are_encoded_by_a_models_levels():
-    table = visits(a="x x x").assign(sex=["m", None, "F "])
-    stored = {
-        "like": load_cohort(
-            visits(a="0 1", b="1", c="0").assign(sex=list("FMFM")),
-            outcome="dx",
-            positive=1,
-            covariates="sex,age",
-        )
-    }
+    table = visits(a="0 1 1").assign(sex=["m", None, "F "])
+    stored = {"outcome": "dx", "positive": 1, "covariates": "sex,age"}
+    trained = visits(**dict.fromkeys("abcde", "0 1")).assign(sex=list("FM" * 5))
+    stored["like"] = load_cohort(trained, **stored)
     assert_array_equal(load_cohort(table, **stored).covariates, [[0, 70], [NAN, 71], [1, 72]])
     for wrong, message in (
         (table.drop(columns="age"), 'no column "age"'),
@@ -147,7 +142,7 @@ def test_unreadable_lists_are_left_out_of_training():
     )
     cohort = load_cohort(data, outcome="group", positive="AD")
     assert cohort.participants.tolist() == ["a", "b"]
-    assert "Left out 1 list that" in cohort.notices[0].words
+    assert "Left out 1 animals list as other_language" in cohort.notices[0].words
 
 
 def test_outcomes_come_from_a_separate_table_that_runs_past_the_lists(tmp_path):

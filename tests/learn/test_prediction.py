@@ -33,7 +33,9 @@ def test_blocks_threads_and_batched_forests_change_nothing(model, data, monkeypa
     monkeypatch.undo()
     monkeypatch.setattr(running, "_forest_votes", nothing_known)
     cohort, predictor = scored_by(model, data), model.parts.predictor
-    plain = running.run(predictor, cohort, as_tables(cohort, list(cohort.scores.values())))
+    plain = running.run(
+        predictor, cohort, as_tables(cohort, [*cohort.scores.values()], [*cohort.cautions.values()])
+    )
     table = cohort.table[["participant", "visit"]].merge(table, validate="1:1")
     np.testing.assert_array_equal(table["risk"], plain.risk)
     names = read_strings(predictor.features.names)

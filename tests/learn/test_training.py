@@ -12,6 +12,7 @@ from pyfluency.api.simulate import simulate_cohort
 from pyfluency_kernels.container import root_index
 from pyfluency_kernels.model import Root
 from pyfluency_kernels.parts import open_part
+from pyfluency_kernels.predict.features import History
 from pyfluency_kernels.predict.visit import predict_scratch_bytes, predict_visit
 from tests.studies import fit, load_cohort, scored_by
 
@@ -32,7 +33,7 @@ def model(data):
 
 
 def visit(participant="new", education=12, sex="F", **lists):
-    rows = [(task, word) for task, words in lists.items() for word in words or [""]]
+    rows = [(task, word) for task, words in lists.items() for word in words or ["um"]]
     table = pd.DataFrame(rows, columns=["task", "response"])
     return table.assign(participant=participant, visit="1", education=education, sex=sex)
 
@@ -61,7 +62,8 @@ def test_one_visit_at_a_time_gives_the_batch_kernels_answer(data):
     scratch = np.empty(predict_scratch_bytes(model, index), np.uint8)
     for row, risk in enumerate(scorer.predict(animals)["risk"][:5]):
         scores, covariates = cohort.scores["animals"][row], cohort.covariates[row]
-        assert predict_visit(model, index, 1, scores, covariates, scratch, out) == 0
+        visits = History(scores, np.zeros(1, np.int32), covariates, 0, 0)
+        assert predict_visit(model, index, visits, scratch, out) == (0, 0)
         assert out[0] == approx(risk, abs=1e-12)
 
 
@@ -99,9 +101,9 @@ def test_an_empty_list_is_severe_and_an_unreadable_one_has_no_risk(model):
     assert table.loc["b", "risk"] > table.loc["a", "risk"] == approx(table.loc["a", "risk_animals"])
     assert table.loc["b", "contributors"].startswith("animals.sqrt_n_correct +")
     assert table.loc["c", ["risk", "decision", "contributors"]].isna().all()
-    assert "another language" in table.loc["c", "reason"]
+    assert "language" in table.loc["c", "reason"]
     assert table.loc["d", "risk"] == table.loc["a", "risk"]
-    assert table.loc["d", "reason"] == "the clothing list is unreadable"
+    assert table.loc["d", "reason"].startswith("clothing: the list is unreadable")
     assert table.loc["e", "risk"] == table.loc["a", "risk"] and "review" in table.loc["e", "reason"]
 
 
@@ -114,10 +116,12 @@ def test_a_blank_covariate_is_imputed_only_if_training_had_blanks(model, data):
     assert 0 < imputed["risk"] < 1 and "imputed" in imputed["reason"]
 
 
-def test_a_code_for_unknown_does_not_swamp_the_risk(model):
+def test_a_code_for_unknown_gives_no_risk(model):
     coded = pd.concat([visit(str(years), years, animals=ENGLISH) for years in (99, 999)])
     table = model.predict(coded)
-    assert table["risk"].nunique() == 1 and table["reason"].str.contains("far outside").all()
+    assert (
+        table["risk"].isna().all() and table["reason"].str.contains("education is impossible").all()
+    )
 
 
 def test_the_reject_margin_abstains_near_the_threshold(data):
@@ -145,7 +149,7 @@ def test_a_plain_table_trains_and_predicts_without_a_lexicon(data):
         (visit(animals=ENGLISH).drop(columns="education"), 'no column "education"'),
         (visit(animals=ENGLISH, education="college"), '"education": "college" is not a number'),
         (visit(animals=ENGLISH, sex=2), "Use one of: F, M"),
-        (visit(tools=["saw"]), '"tools" is not in this model'),
+        (visit(tools=["saw"]), "no list is of the task animals or clothing"),
     ],
 )
 def test_prediction_errors_say_what_to_mend(model, new, message):

@@ -89,7 +89,7 @@ def test_every_member_can_join_a_cluster_and_every_name_finds_it(task):
     assert [e.word for e in members if not {*spec["subcategories"]} & {*e.subcategories}] == []
 
     names = {name: entry.word for entry in members for name in (entry.word, *entry.aliases)}
-    words = read_words(task, [[name] for name in names])
+    words = read_words(task, [[name, "I"] for name in names])  # Alone, "refused" is a note.
     assert dict(zip(words.response, words.word)) == names
 
 

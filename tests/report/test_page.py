@@ -134,12 +134,12 @@ def test_unreadable_and_empty_lists_are_flagged_and_show_no_false_zero(show, mod
     words = pd.DataFrame({"id": "1", "visit": list(lists), "age": 70, "sex": "F"})
     page = show(model, words.assign(word=[text.split() for text in lists.values()]).explode("word"))
     _, unreadable, empty = rows(page, ".change")
-    assert "unreadable" in unreadable["Flag"] and "no responses" in empty["Flag"]
+    assert "other language" in unreadable["Flag"] and "no responses" in empty["Flag"]
     assert unreadable["Correct words"] == unreadable["Risk"] == "n/a"
     assert (empty["Correct words"], empty["Switches"], empty["Cluster size"]) == ("0", "n/a", "n/a")
     assert page.locator(".change svg").first.locator("circle").count() == 2
     page.locator("nav").get_by_role("link", name="2").click()
-    page.get_by_text("This list could not be read").wait_for()
+    page.get_by_text("This list has no scores").wait_for()
     assert "No risk is given" in page.inner_text("#person")
 
 

@@ -42,7 +42,8 @@ struct pf_workspace {
     int32_t task, n_strings, n_words;
     int32_t n_scored; /* the strings behind the scores in `scratch`, or -1 if there are none */
     pf_input input;
-    double latest;
+    pf_cautions cautions;
+    int reviewed;
     double onsets[MAX_STRINGS];
     int32_t starts[MAX_STRINGS + 1];
     uint8_t verdicts[MAX_STRINGS];
@@ -52,9 +53,10 @@ struct pf_workspace {
 struct pf_person {
     const pf_model *model;
     double *scores, *covariates;
+    pf_cautions *lists, cautions; /* of each visit's lists, and of the last prediction */
     uint8_t *scratch;
     int64_t scratch_size;
-    size_t width, n_scores, n_covariates; /* per task, per visit, per visit */
+    size_t width, n_tasks, n_scores, n_covariates; /* the first per task, the rest per visit */
     int32_t n_visits, max_visits;
 };
 
@@ -70,6 +72,12 @@ const char *pf_status_message(pf_status status) {
 const char *pf_label(const char *name) {
     for (size_t i = 0; name && i < LENGTH(LABELS); i += 2)
         if (!strcmp(LABELS[i], name)) return LABELS[i + 1];
+    return NULL;
+}
+
+const char *pf_caution(pf_cautions cautions, int32_t index) {
+    for (size_t bit = 0; bit < LENGTH(CAUTIONS); bit++)
+        if (cautions >> bit & 1 && index >= 0 && index-- == 0) return CAUTIONS[bit];
     return NULL;
 }
 
@@ -174,7 +182,7 @@ pf_status pf_workspace_create(const pf_model *model, pf_workspace **out) {
     for (size_t i = 0; i < width; i++) work->columns[i] = (int32_t)i;
     work->groups = EVERY_GROUP;
     work->task = work->n_scored = -1;
-    work->n_strings = work->n_words = work->starts[0] = 0;
+    work->n_strings = work->n_words = work->starts[0] = work->cautions = 0;
     *out = work;
     return PF_OK;
 }
@@ -214,7 +222,7 @@ pf_status pf_list_begin(pf_workspace *work, int32_t task, pf_input input) {
     work->input = input;
     work->n_strings = work->n_words = 0;
     work->n_scored = -1;
-    work->latest = 0;
+    work->cautions = work->reviewed = 0;
     return status;
 }
 
@@ -224,8 +232,6 @@ pf_status pf_list_add(pf_workspace *work, const char *text, size_t size, double 
     int32_t n = work->n_strings;
     if (size > MAX_RESPONSE_BYTES) return PF_RESPONSE_TOO_LONG;
     if (n == MAX_STRINGS || (size_t)work->starts[n] + size > MAX_LIST_BYTES) return PF_LIST_TOO_LONG;
-    if (onset < work->latest) return PF_ONSETS_BACKWARDS;
-    if (onset > work->latest) work->latest = onset;
     memcpy(work->text + work->starts[n], text, size);
     work->starts[n + 1] = work->starts[n] + (int32_t)size;
     work->onsets[n] = onset;
@@ -236,9 +242,10 @@ pf_status pf_list_add(pf_workspace *work, const char *text, size_t size, double 
 
 pf_status pf_list_override(pf_workspace *work, int32_t string, pf_verdict verdict) {
     if (!work) return PF_NULL_POINTER;
-    if (string < 0 || string >= work->n_strings || (uint32_t)verdict > PF_IS_DISTINCT)
+    if (string < 0 || string >= work->n_strings || (uint32_t)verdict > PF_IS_IGNORED)
         return PF_BAD_ARGUMENT;
     work->verdicts[string] = (uint8_t)verdict;
+    work->reviewed |= verdict != PF_NO_VERDICT;
     return PF_OK;
 }
 
@@ -246,12 +253,13 @@ static pf_status score_list(pf_workspace *work, int64_t groups, double *scores, 
     if (work->task < 0) return PF_UNKNOWN_TASK;
     int32_t n = work->n_strings, lists[] = {0, n};
     int32_t width = pf_count(work->model, PF_SCORES, work->task);
-    int64_t progress[2];
+    int64_t progress[3];
     if (capacity < (size_t)width) return PF_SHORT_BUFFER;
     pf_status status = (pf_status)score_lists(
         BYTES(work->model), work->task, groups, &(uint8_t){work->input}, work->text,
-        work->starts[n], work->starts, n, work->onsets, n, work->verdicts, n, lists, 1,
-        work->scratch, work->scratch_size, work->columns, width, scores, progress);
+        work->starts[n], work->starts, n, work->onsets, n, work->verdicts, work->reviewed * n,
+        lists, 1, work->scratch, work->scratch_size, work->columns, width, scores, NULL, 0, progress);
+    work->cautions = (pf_cautions)progress[2];
     work->n_words = status == PF_OK ? (int32_t)progress[1] : 0;
     work->n_scored = status == PF_OK ? n : -1;
     return status;
@@ -261,10 +269,20 @@ pf_status pf_list_score(pf_workspace *work, double *scores, size_t capacity) {
     return work && scores ? score_list(work, work->groups, scores, capacity) : PF_NULL_POINTER;
 }
 
+pf_cautions pf_list_cautions(const pf_workspace *work) { return work ? work->cautions : 0; }
+
 pf_status pf_score_batch(pf_workspace *work, int32_t task, pf_input input, const char *text,
                          size_t text_size, const int32_t *string_starts, const double *onsets,
                          size_t n_strings, const int32_t *list_starts, size_t n_lists,
                          double *scores, size_t capacity, size_t *done) {
+    return pf_score_lists(work, task, input, text, text_size, string_starts, onsets, n_strings,
+                          list_starts, n_lists, scores, capacity, NULL, done);
+}
+
+pf_status pf_score_lists(pf_workspace *work, int32_t task, pf_input input, const char *text,
+                         size_t text_size, const int32_t *string_starts, const double *onsets,
+                         size_t n_strings, const int32_t *list_starts, size_t n_lists,
+                         double *scores, size_t capacity, pf_cautions *cautions, size_t *done) {
     if (done) *done = 0;
     if (!text || !string_starts || !list_starts || !scores) return PF_NULL_POINTER;
     pf_status status = check_task(work, task, input);
@@ -273,14 +291,14 @@ pf_status pf_score_batch(pf_workspace *work, int32_t task, pf_input input, const
         return PF_BAD_ARGUMENT;
     int32_t width = pf_count(work->model, PF_SCORES, task);
     if (capacity / (size_t)width < n_lists) return PF_SHORT_BUFFER;
-    int64_t progress[2];
-    work->n_words = 0;
+    int64_t progress[3];
+    work->n_words = work->cautions = 0;
     work->n_scored = -1;
     status = (pf_status)score_lists(
         BYTES(work->model), task, work->groups, &(uint8_t){input}, text, (int64_t)text_size,
         string_starts, (int64_t)n_strings, onsets, onsets ? (int64_t)n_strings : 0, NULL, 0,
         list_starts, (int64_t)n_lists, work->scratch, work->scratch_size, work->columns, width,
-        scores, progress);
+        scores, cautions, cautions ? (int64_t)n_lists : 0, progress);
     if (done) *done = (size_t)progress[0];
     return status;
 }
@@ -325,8 +343,8 @@ pf_status pf_list_norms(const pf_workspace *work, double age, pf_sex sex, double
     if ((uint32_t)sex > PF_SEX_UNKNOWN || duration <= 0) return PF_BAD_ARGUMENT;
     if (work->n_scored < 0) return PF_NO_LIST;
     double person[] = {age, sex == PF_SEX_UNKNOWN ? UNDEFINED : sex, education}, result[2];
-    list_standing(BYTES(work->model), work->task, work->scratch, work->scratch_size, work->onsets,
-                  work->n_scored, person, duration, result);
+    list_standing(BYTES(work->model), work->task, work->scratch, work->scratch_size, work->n_words,
+                  work->cautions, person, duration, result);
     *z_score = result[0];
     *percentile = result[1];
     return PF_OK;
@@ -349,12 +367,14 @@ pf_status pf_person_create(const pf_model *model, int32_t max_visits, pf_person 
     if (!person) return PF_OUT_OF_MEMORY;
     *person = (pf_person){.model = model, .scratch_size = scratch_size, .max_visits = max_visits};
     person->width = widest_row(model);
+    person->n_tasks = (size_t)pf_count(model, PF_TASKS, 0);
     person->n_scores = (size_t)n_scores;
     person->n_covariates = (size_t)pf_count(model, PF_COVARIATES, 0);
     person->scores = allocate_rows((size_t)max_visits, person->n_scores);
     person->covariates = allocate_rows((size_t)max_visits, person->n_covariates);
+    person->lists = (pf_cautions *)allocate_rows((size_t)max_visits, person->n_tasks);
     person->scratch = malloc((size_t)scratch_size);
-    if (!person->scores || !person->covariates || !person->scratch) {
+    if (!person->scores || !person->covariates || !person->lists || !person->scratch) {
         pf_person_destroy(person);
         return PF_OUT_OF_MEMORY;
     }
@@ -365,6 +385,7 @@ void pf_person_destroy(pf_person *person) {
     if (!person) return;
     free(person->scores);
     free(person->covariates);
+    free(person->lists);
     free(person->scratch);
     free(person);
 }
@@ -382,6 +403,8 @@ pf_status pf_person_next_visit(pf_person *person) {
         person->scores[visit * person->n_scores + i] = UNDEFINED;
     for (size_t i = 0; i < person->n_covariates; i++)
         person->covariates[visit * person->n_covariates + i] = UNDEFINED;
+    for (size_t i = 0; i < person->n_tasks; i++) person->lists[visit * person->n_tasks + i] = 0;
+    person->cautions = 0;
     return PF_OK;
 }
 
@@ -389,8 +412,10 @@ pf_status pf_person_set_list(pf_person *person, pf_workspace *work) {
     if (!person || !work) return PF_NULL_POINTER;
     if (work->model != person->model) return PF_BAD_ARGUMENT;
     if (work->task < 0) return PF_UNKNOWN_TASK;
-    double *visit = person->scores + (size_t)(person->n_visits - 1) * person->n_scores;
-    return score_list(work, EVERY_GROUP, visit + (size_t)work->task * person->width, person->width);
+    size_t list = (size_t)(person->n_visits - 1) * person->n_tasks + (size_t)work->task;
+    pf_status status = score_list(work, EVERY_GROUP, person->scores + list * person->width, person->width);
+    if (status == PF_OK) person->lists[list] = work->cautions;
+    return status;
 }
 
 static pf_status set_covariate(pf_person *person, const char *name, const char *level, double value) {
@@ -413,12 +438,25 @@ pf_status pf_person_set_level(pf_person *person, const char *covariate, const ch
 
 pf_status pf_predict(pf_person *person, double *result, size_t capacity) {
     if (!person || !result) return PF_NULL_POINTER;
-    int64_t n = person->n_visits;
+    int64_t n = person->n_visits, cautions;
     size_t most = PF_TASK_RISKS + (size_t)pf_count(person->model, PF_TASKS, 0) +
                   (size_t)pf_count(person->model, PF_FEATURES, 0);
-    return (pf_status)predict_risk(BYTES(person->model), n, person->scores,
-                                   n * (int64_t)person->n_scores, person->covariates,
-                                   n * (int64_t)person->n_covariates, person->scratch,
-                                   person->scratch_size, result,
-                                   (int64_t)(capacity < most ? capacity : most));
+    pf_status status = (pf_status)predict_risk(
+        BYTES(person->model), n, person->scores, n * (int64_t)person->n_scores, person->lists,
+        n * (int64_t)person->n_tasks, person->covariates, n * (int64_t)person->n_covariates,
+        person->scratch, person->scratch_size, result, (int64_t)(capacity < most ? capacity : most),
+        &cautions);
+    person->cautions = (pf_cautions)cautions;
+    return status;
+}
+
+pf_cautions pf_person_cautions(const pf_person *person) { return person ? person->cautions : 0; }
+
+const char *pf_person_bad_covariate(const pf_person *person) {
+    for (size_t i = 0; person && i < person->n_covariates; i++) {
+        double value = person->covariates[(size_t)(person->n_visits - 1) * person->n_covariates + i];
+        if (judge_covariate(BYTES(person->model), (int64_t)i, value) == BAD_COVARIATE)
+            return pf_name(person->model, PF_COVARIATES, 0, (int32_t)i);
+    }
+    return NULL;
 }

@@ -48,12 +48,13 @@ typedef enum pf_status {
     PF_UNKNOWN_TASK = 20,
     PF_RESPONSE_TOO_LONG = 21,
     PF_LIST_TOO_LONG = 22,
-    PF_ONSETS_BACKWARDS = 23,
+    PF_ONSETS_BACKWARDS = 23, /* no call gives this */
     PF_LIST_TOO_VARIED = 24,
     PF_NO_PREDICTOR = 30,
     PF_UNREADABLE_LIST = 31,
     PF_NO_LIST = 32,
-    PF_BAD_COVARIATE = 33
+    PF_BAD_COVARIATE = 33,
+    PF_DOUBTFUL_TEST = 34
 } pf_status;
 
 /* The library's version, and the newest model format that it reads. */
@@ -62,8 +63,14 @@ PF_API int32_t pf_format_version(void);
 /* A sentence for any status. Never NULL. */
 PF_API const char *pf_status_message(pf_status status);
 
-/* What a clinician reads for a measure, such as "Correct words" for "n_correct". Else NULL. */
+/* What a clinician reads for a measure or a caution, such as "Correct words" for "n_correct".
+ * Else NULL. */
 PF_API const char *pf_label(const char *name);
+
+/* A set of cautions, a bit for each. Show them with any number: docs/cautions.md has their meanings.
+ * pf_caution gives the code of each in a set, such as "not_given", from index 0 until NULL. */
+typedef int32_t pf_cautions;
+PF_API const char *pf_caution(pf_cautions cautions, int32_t index);
 
 /* ---- Models ---------------------------------------------------------------------------------- */
 
@@ -116,7 +123,8 @@ typedef enum pf_verdict {
     PF_IS_CORRECT = 1,    /* a member, though the lexicon lacks it; repeats are still found */
     PF_IS_REPETITION = 2,
     PF_IS_INTRUSION = 3,
-    PF_IS_DISTINCT = 5    /* correct, though it looks like a repetition */
+    PF_IS_DISTINCT = 5,   /* correct, though it looks like a repetition */
+    PF_IS_IGNORED = 6     /* no response */
 } pf_verdict;
 
 /* Records an examiner's ruling on the list's `string`-th string, counted from 0. */
@@ -124,6 +132,9 @@ PF_API pf_status pf_list_override(pf_workspace *work, int32_t string, pf_verdict
 /* Writes pf_count(model, PF_SCORES, task) values. More strings may be added and the list scored
  * again. On any status but PF_OK, `scores` is untouched. */
 PF_API pf_status pf_list_score(pf_workspace *work, double *scores, size_t capacity);
+
+/* Those of the list that was last scored. A list of blanks or a note has only NaN scores. */
+PF_API pf_cautions pf_list_cautions(const pf_workspace *work);
 
 /* Scores many lists of one task, laid out as an Arrow list<string>. String s is
  * text[string_starts[s]] up to text[string_starts[s + 1]], and list k is strings list_starts[k] up
@@ -134,6 +145,13 @@ PF_API pf_status pf_score_batch(pf_workspace *work, int32_t task, pf_input input
                                 size_t text_size, const int32_t *string_starts,
                                 const double *onsets, size_t n_strings, const int32_t *list_starts,
                                 size_t n_lists, double *scores, size_t capacity, size_t *done);
+
+/* The same, and unless `cautions` is NULL, writes those of each of the n_lists. */
+PF_API pf_status pf_score_lists(pf_workspace *work, int32_t task, pf_input input, const char *text,
+                                size_t text_size, const int32_t *string_starts,
+                                const double *onsets, size_t n_strings, const int32_t *list_starts,
+                                size_t n_lists, double *scores, size_t capacity,
+                                pf_cautions *cautions, size_t *done);
 
 /* ---- The audit trail of the list that pf_list_score last scored ------------------------------ */
 
@@ -198,8 +216,14 @@ PF_API const char *pf_decision_name(int32_t decision);
 
 /* Predicts for the latest visit. `capacity` must be at least 2 + tasks; contributions, which take
  * longer, are written only if it is at least 2 + tasks + features. Where the visit gets no risk
- * (PF_UNREADABLE_LIST, PF_NO_LIST, PF_BAD_COVARIATE), the result is NaN. */
+ * (PF_UNREADABLE_LIST, PF_NO_LIST, PF_DOUBTFUL_TEST, PF_BAD_COVARIATE), the result is NaN. */
 PF_API pf_status pf_predict(pf_person *person, double *result, size_t capacity);
+
+/* Those of the visit that pf_predict last judged, with a risk or without. */
+PF_API pf_cautions pf_person_cautions(const pf_person *person);
+
+/* The first covariate of this visit that keeps it from a risk, or NULL. */
+PF_API const char *pf_person_bad_covariate(const pf_person *person);
 
 #ifdef __cplusplus
 }

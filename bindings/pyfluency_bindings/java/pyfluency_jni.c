@@ -29,6 +29,18 @@ static jint hand_over(JNIEnv *env, pf_status status, void *pointer, jlongArray o
 
 METHOD(jbyteArray, statusMessage, jint status) { return string(env, pf_status_message(status)); }
 
+METHOD(jbyteArray, caution, jint cautions, jint index) { return string(env, pf_caution(cautions, index)); }
+
+METHOD(jbyteArray, label, jobject name) { return string(env, pf_label(DATA(name))); }
+
+METHOD(jint, listCautions, jlong work) { return pf_list_cautions(AT(work)); }
+
+METHOD(jint, personCautions, jlong person) { return pf_person_cautions(AT(person)); }
+
+METHOD(jbyteArray, personBadCovariate, jlong person) {
+    return string(env, pf_person_bad_covariate(AT(person)));
+}
+
 METHOD(jint, modelOpen, jbyteArray file, jlongArray out) {
     pf_model *model;
     jbyte *data = (*env)->GetByteArrayElements(env, file, NULL);
@@ -79,12 +91,12 @@ METHOD(jint, listScore, jlong work, jobject scores) {
 }
 
 METHOD(jint, scoreBatch, jlong work, jint task, jint input, jobject text, jobject string_starts,
-       jobject onsets, jobject list_starts, jobject scores, jlongArray rows) {
+       jobject onsets, jobject list_starts, jobject scores, jobject cautions, jlongArray rows) {
     size_t done;
-    pf_status status = pf_score_batch(AT(work), task, input, DATA(text), CAPACITY(text),
+    pf_status status = pf_score_lists(AT(work), task, input, DATA(text), CAPACITY(text),
                                       DATA(string_starts), DATA(onsets), CAPACITY(string_starts) - 1,
                                       DATA(list_starts), CAPACITY(list_starts) - 1, DATA(scores),
-                                      CAPACITY(scores), &done);
+                                      CAPACITY(scores), DATA(cautions), &done);
     (*env)->SetLongArrayRegion(env, rows, 0, 1, &(jlong){(jlong)done});
     return status;
 }

@@ -7,11 +7,16 @@ export function pack(lists: readonly List[]): Batch;
 /** A call that the library refused. `status` is a pf_status of pyfluency.h. */
 export class FluencyError extends Error {
   readonly status: number;
+  /** Those of a visit that gets no risk. */
+  readonly cautions: Cautions;
 }
+
+/** Codes such as "not_given". Show them with any number; `Library.label` words them. */
+export type Cautions = readonly string[];
 
 export interface Library {
   readonly version: string;
-  /** What a clinician reads for a measure. */
+  /** What a clinician reads for a measure or a caution. */
   label(name: string): string | null;
   /** Validates and copies the contents of a .pfm file. */
   open(file: ArrayBuffer | Uint8Array): Model;
@@ -32,7 +37,7 @@ export type List =
     };
 
 /** An examiner's ruling. "distinct" is correct, though it looks like a repetition. */
-export type Verdict = "correct" | "repetition" | "intrusion" | "distinct";
+export type Verdict = "correct" | "repetition" | "intrusion" | "distinct" | "ignored";
 
 /** Lists in the layout of an Arrow list<string>. */
 export interface Batch {
@@ -81,6 +86,7 @@ export interface Visit {
 export interface Prediction {
   risk: number;
   decision: "negative" | "positive" | "uncertain";
+  cautions: Cautions;
   taskRisks: Record<string, number>;
   /** In log-odds. Empty without `explain`. */
   contributions: Record<string, number>;
@@ -103,13 +109,13 @@ export interface Model {
   normsSource(task: string): string | null;
   /** Computes only these groups, such as "counts,clusters". At first, "all". */
   setMeasures(groups: string): void;
-  score(task: string, list: List): Record<string, number>;
+  score(task: string, list: List): Record<string, number> & { readonly cautions: Cautions };
   /** The audit trail. */
   words(task: string, list: List): Word[];
   /** Where the count stands among healthy people; NaN where the norms do not apply. */
   norms(task: string, list: List, person: Person): { zScore: number; percentile: number };
-  /** A row for each list, in the order of `scoreNames`. */
-  scoreBatch(task: string, lists: readonly List[] | Batch): Float64Array[];
+  /** A row for each list, in the order of `scoreNames`, and the cautions of each. */
+  scoreBatch(task: string, lists: readonly List[] | Batch): Float64Array[] & { readonly cautions: Cautions[] };
   /** The risk at the last of a person's visits. To explain it takes longer. */
   predict(visits: readonly Visit[], options?: { explain?: boolean }): Prediction;
   /** Frees the model's memory, which the garbage collector cannot. */

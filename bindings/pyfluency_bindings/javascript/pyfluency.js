@@ -2,23 +2,25 @@
 
 const PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3, PF_LEVELS = 4, PF_FEATURES = 5;
 const PF_RESPONSES = 0, PF_TRANSCRIPT = 1;
-const PF_BAD_ARGUMENT = 3, PF_OUT_OF_MEMORY = 4, PF_UNKNOWN_TASK = 20, PF_NO_PREDICTOR = 30;
+const PF_BAD_ARGUMENT = 3, PF_OUT_OF_MEMORY = 4, PF_UNKNOWN_TASK = 20, PF_NO_PREDICTOR = 30, PF_BAD_COVARIATE = 33;
 const PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3, PF_WORD_SWITCH = 4;
 const PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6, PF_WORD_SLOPE_SWITCH = 7, PF_WORD_CLUSTER_START = 8;
 const PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101, PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103;
 const PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2;
-const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5 };
+const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5, ignored: 6 };
 const SEXES = { male: 0, female: 1, unknown: 2 };
 
+const NO_CAUTIONS = Object.freeze([]);
 const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export class FluencyError extends Error {
   name = "FluencyError";
 
-  constructor(status, message) {
+  constructor(status, message, cautions = []) {
     super(message);
     this.status = status;
+    this.cautions = cautions;
   }
 }
 
@@ -94,8 +96,8 @@ class Heap {
     return decoder.decode(bytes.subarray(0, size ?? bytes.indexOf(0)));
   }
 
-  check(status, place = "") {
-    if (status) throw new FluencyError(status, place + this.string(this.c.pf_status_message(status)));
+  check(status, place = "", cautions) {
+    if (status) throw new FluencyError(status, place + this.string(this.c.pf_status_message(status)), cautions);
   }
 
   /** Runs `action`, then frees all that it took. */
@@ -192,7 +194,10 @@ class Model {
   }
 
   score(task, list) {
-    return this.#using(() => this.#named(this.scoreNames(task), this.#run(task, list).scores));
+    return this.#using((_, c) => {
+      const scores = this.#named(this.scoreNames(task), this.#run(task, list).scores);
+      return Object.defineProperty(scores, "cautions", { value: this.#cautions(c.pf_list_cautions(this.#work)) });
+    });
   }
 
   words(task, list) {
@@ -234,15 +239,17 @@ class Model {
     return this.#using((heap, c) => {
       const n = listStarts.length - 1, nStrings = stringStarts.length - 1;
       heap.check(onsets && onsets.length !== nStrings ? PF_BAD_ARGUMENT : 0);
-      const width = this.scoreNames(task).length, out = heap.take(8 * n * width);
+      const width = this.scoreNames(task).length, out = heap.take(8 * n * width), found = heap.take(4 * n);
       const [status, done] = heap.call(
-        c.pf_score_batch, this.#work, this.#find(task), transcript ? PF_TRANSCRIPT : PF_RESPONSES,
+        c.pf_score_lists, this.#work, this.#find(task), transcript ? PF_TRANSCRIPT : PF_RESPONSES,
         heap.put(Uint8Array, text), text.length, heap.put(Int32Array, stringStarts),
         onsets ? heap.put(Float64Array, onsets) : 0, nStrings, heap.put(Int32Array, listStarts), n,
-        out, n * width);
+        out, n * width, found);
       heap.check(status, `list ${done}: `);
       const scores = heap.view(Float64Array, out, n * width).slice();
-      return Array.from({ length: n }, (_, k) => scores.subarray(k * width, (k + 1) * width));
+      const rows = Array.from({ length: n }, (_, k) => scores.subarray(k * width, (k + 1) * width));
+      const cautions = Array.from(heap.view(Int32Array, found, n), (bits) => this.#cautions(bits));
+      return Object.defineProperty(rows, "cautions", { value: cautions });
     });
   }
 
@@ -251,12 +258,15 @@ class Model {
       const features = explain ? this.#features : [], first = PF_TASK_RISKS + this.tasks.length;
       const out = heap.take(8 * (first + features.length));
       const person = heap.create(c.pf_person_create, this.#model, visits.length);
+      let cautions;
       try {
         visits.forEach((visit, i) => {
           if (i) heap.check(c.pf_person_next_visit(person));
           this.#fill(person, visit);
         });
-        heap.check(c.pf_predict(person, out, first + features.length));
+        const status = c.pf_predict(person, out, first + features.length);
+        const bad = status === PF_BAD_COVARIATE && heap.string(c.pf_person_bad_covariate(person));
+        heap.check(status, bad ? `${bad}: ` : "", (cautions = this.#cautions(c.pf_person_cautions(person))));
       } finally {
         c.pf_person_destroy(person);
       }
@@ -264,6 +274,7 @@ class Model {
       return {
         risk: result[PF_RISK],
         decision: heap.string(c.pf_decision_name(result[PF_DECISION])),
+        cautions,
         taskRisks: this.#named(this.tasks, out + 8 * PF_TASK_RISKS),
         contributions: this.#named(features, out + 8 * first),
       };
@@ -313,6 +324,10 @@ class Model {
   #find(task) {
     this.#heap.check(this.tasks.includes(task) ? 0 : PF_UNKNOWN_TASK, `${task}: `);
     return this.tasks.indexOf(task);
+  }
+
+  #cautions(bits) {
+    return bits ? this.#strings((i) => this.#heap.c.pf_caution(bits, i)) : NO_CAUTIONS;
   }
 
   #strings(pointerAt) {

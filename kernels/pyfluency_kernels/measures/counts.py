@@ -22,6 +22,3 @@ def count_responses(words: Words, n: int, literal: bool, scores: F64) -> None:
     scores[at.N_REPETITIONS] = strings_repeated if literal else repetitions
     scores[at.N_INTRUSIONS] = intrusions
     scores[at.N_UNRECOGNIZED] = unrecognized
-    other_language = 2 * unrecognized > n or (unrecognized >= 3 and 3 * outside > n)
-    other_task = outside >= 3 and 5 * outside >= 3 * n
-    scores[at.UNREADABLE] = other_language or other_task

@@ -11,6 +11,19 @@ BIN_SECONDS, N_BINS = 15.0, 4
 
 
 @kernel
+def correct_by(words: Words, n: int, end: float) -> float:
+    """The correct words up to a time. NaN if one of unknown time may be on either side of it."""
+    sure = pending = 0
+    for i in range(n):
+        if words.onset[i] > end:
+            break
+        pending += words.status[i] == CORRECT
+        if words.onset[i] <= end:
+            sure, pending = sure + pending, 0
+    return math.nan if pending else sure
+
+
+@kernel
 def time_course(words: Words, n: int, time_limit: float, scores: F64) -> None:
     """Latencies, and the correct words in each quarter minute that the test lasted.
 
@@ -23,16 +36,12 @@ def time_course(words: Words, n: int, time_limit: float, scores: F64) -> None:
     for i in range(n):
         if words.status[i] == CORRECT:
             total, correct = total + words.onset[i], correct + 1
-    if math.isnan(total) or (correct == 0 and math.isnan(words.onset[0])):
-        return
     if correct:
         scores[at.AVERAGE_LATENCY] = total / correct
-    before = 0
+    before = 0.0
     for k in range(N_BINS):
-        end, so_far = BIN_SECONDS * (k + 1), 0
-        for i in range(n):
-            so_far += (words.status[i] == CORRECT) & (words.onset[i] <= end)
-        if end <= time_limit:
+        so_far = correct_by(words, n, BIN_SECONDS * (k + 1))
+        if BIN_SECONDS * (k + 1) <= time_limit and (correct or not math.isnan(words.onset[0])):
             scores[at.N_CORRECT_0_15 + k] = so_far - before
         before = so_far
 

@@ -3,40 +3,61 @@
 import math
 from typing import NamedTuple
 
-from ..arrays import F64
+from .. import cautions
+from ..arrays import F64, I32, as_int
 from ..jit import kernel
 from .parts import CURRENT, FIRST, Features, Predictor
 
 
 class History(NamedTuple):
-    """One person's rows of two flat tables: `first` up to `current`, in order of time."""
+    """One person's rows of three flat tables: `first` up to `current`, in order of time."""
 
     scores: F64
+    cautions: I32
     covariates: F64
     first: int
     current: int
 
 
 @kernel
-def has_list(predictor: Predictor, visits: History, row: int, task: int) -> bool:
-    start = (row * predictor.n_tasks + task) * predictor.n_scores
-    return not math.isnan(visits.scores[start + predictor.responses_score])
+def list_cautions(predictor: Predictor, visits: History, row: int, task: int) -> int:
+    """Those of a visit's list for a task. A list that is absent was not given."""
+    at = row * predictor.n_tasks + task
+    found = as_int(visits.cautions[at])
+    absent = math.isnan(visits.scores[at * predictor.n_scores + predictor.responses_score])
+    return found | cautions.NOT_GIVEN if absent and not found & cautions.NO_SCORES else found
 
 
 @kernel
-def has_readable_list(predictor: Predictor, visits: History, row: int, task: int) -> bool:
-    start = (row * predictor.n_tasks + task) * predictor.n_scores
-    unreadable = visits.scores[start + predictor.unreadable_score] > 0
-    return has_list(predictor, visits, row, task) and not unreadable
+def has_usable_list(predictor: Predictor, visits: History, row: int, task: int) -> bool:
+    return not list_cautions(predictor, visits, row, task) & cautions.NO_RISK
+
+
+@kernel
+def known_value(predictor: Predictor, covariate: int, value: float) -> float:
+    """NaN for one of the covariate's codes for "unknown"."""
+    for k in range(len(predictor.codes)):
+        if predictor.code_owners[k] == covariate and predictor.codes[k] == value:
+            return math.nan
+    return value
+
+
+@kernel
+def is_possible(predictor: Predictor, covariate: int, value: float) -> bool:
+    if covariate < len(predictor.lowest):
+        return predictor.lowest[covariate] <= value <= predictor.highest[covariate]
+    return math.isfinite(value)
 
 
 @kernel
 def read_input(predictor: Predictor, visits: History, row: int, index: int) -> float:
-    """A score or covariate of one visit. An unreadable list's scores are not evidence: NaN."""
+    """A score or covariate of one visit. NaN where it is no evidence."""
     width = predictor.n_tasks * predictor.n_scores
     if index >= width:
-        return visits.covariates[row * len(predictor.optional) + index - width]
-    if not has_readable_list(predictor, visits, row, index // predictor.n_scores):
+        value = visits.covariates[row * len(predictor.optional) + index - width]
+        value = known_value(predictor, index - width, value)
+        return value if is_possible(predictor, index - width, value) else math.nan
+    if not has_usable_list(predictor, visits, row, index // predictor.n_scores):
         return math.nan
     return visits.scores[row * width + index]
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ..arrays import F64, I32, U8
-from ..parts import Link, Links, part
+from ..parts import NO_ITEMS, Link, Links, part
 
 # Which visits a feature reads: this one, this one less the mean so far, or the first.
 CURRENT, CHANGE, FIRST = range(3)
@@ -63,3 +63,7 @@ class Predictor(NamedTuple):
     slopes: F64
     threshold: float
     reject: float
+    lowest: F64 = NO_ITEMS
+    highest: F64 = NO_ITEMS
+    code_owners: I32 = NO_ITEMS
+    codes: F64 = NO_ITEMS

@@ -62,6 +62,13 @@ def valid_inputs(model: U8, predictor: Predictor) -> bool:
     for link in predictor.levels:
         if link != -1 and count_strings(model, link) < 0:
             return False
+    if len(predictor.lowest) != len(predictor.highest) or len(predictor.lowest) not in (
+        0,
+        n_covariates,
+    ):
+        return False
+    if len(predictor.codes) != len(predictor.code_owners):
+        return False
     if len(predictor.levels) != n_covariates or not is_part(model, predictor.features, Features):
         return False
     features = open_part(model, predictor.features, Features)

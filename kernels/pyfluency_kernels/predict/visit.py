@@ -3,12 +3,12 @@
 import math
 from typing import NamedTuple
 
-from .. import status
+from .. import cautions, status
 from ..arrays import F64, U8
 from ..jit import kernel
 from ..parts import Link, carve, is_part, open_part, scratch_bytes
-from ..strings import count_strings
-from .features import History, feature_value, has_list, has_readable_list, standardize
+from .doubts import check_visit
+from .features import History, feature_value, has_usable_list, standardize
 from .learners import learner_imputes, learner_output, learner_work
 from .parts import Features, Linear, Member, Predictor
 
@@ -72,29 +72,7 @@ def decide(risk: float, threshold: float, reject: float) -> int:
 @kernel
 def judges(predictor: Predictor, visits: History, task: int) -> bool:
     """Whether this task's members have a say. A model without tasks has one set of members."""
-    return predictor.n_tasks == 0 or has_readable_list(predictor, visits, visits.current, task)
-
-
-@kernel
-def check_visit(model: U8, predictor: Predictor, visits: History) -> int:
-    """Why the current visit gets no risk, or OK."""
-    n_lists = n_readable = n_known = 0
-    for task in range(predictor.n_tasks):
-        n_lists += has_list(predictor, visits, visits.current, task)
-        n_readable += has_readable_list(predictor, visits, visits.current, task)
-    if predictor.n_tasks and not n_readable:
-        return status.UNREADABLE_LIST if n_lists else status.NO_LIST
-    for i in range(len(predictor.optional)):
-        value = visits.covariates[visits.current * len(predictor.optional) + i]
-        if math.isnan(value) and predictor.optional[i]:
-            continue
-        n_levels = count_strings(model, predictor.levels[i])
-        if not math.isfinite(value):
-            return status.BAD_COVARIATE
-        if n_levels >= 0 and not (0 <= value < n_levels and value == int(value)):
-            return status.BAD_COVARIATE
-        n_known += 1
-    return status.OK if n_readable or n_known else status.BAD_COVARIATE
+    return predictor.n_tasks == 0 or has_usable_list(predictor, visits, visits.current, task)
 
 
 @kernel
@@ -135,16 +113,17 @@ def add_contributions(
 @kernel
 def assess(
     model: U8, predictor: Predictor, visits: History, scratch: Scratch, falls: F64, out: F64
-) -> int:
-    """Fill `out`. What is not NaN in `scratch.member_outputs` or `falls` is not worked out again.
+) -> tuple[int, int]:
+    """Fill `out`, and return a status and the visit's cautions.
 
+    What is not NaN in `scratch.member_outputs` or `falls` is not worked out again.
     `falls` is empty, or holds a fall in output for each column of each member in turn.
     """
     for i in range(len(out)):
         out[i] = math.nan
-    code = check_visit(model, predictor, visits)
+    code, found = check_visit(model, predictor, visits)
     if code != status.OK:
-        return code
+        return code, found
 
     features = open_part(model, predictor.features, Features)
     n_features = len(features.inputs)
@@ -169,7 +148,7 @@ def assess(
     mean, slope, softness = total / count, predictor.slopes[count - 1], predictor.softness
     log_odds = predictor.intercepts[count - 1] + slope * stretch(mean, softness)
     if math.isnan(log_odds):  # inputs so large that the arithmetic overflowed
-        return status.BAD_COVARIATE
+        return status.BAD_COVARIATE, found | cautions.BAD_COVARIATE
     out[RISK] = logistic(log_odds)
     out[DECISION] = decide(out[RISK], predictor.threshold, predictor.reject)
     for task in range(predictor.n_tasks):
@@ -192,41 +171,41 @@ def assess(
         for i in range(n_features):
             without = mean - contributions[i] / count
             contributions[i] = slope * (stretch(mean, softness) - stretch(without, softness))
-    return status.OK
+    return status.OK, found
 
 
 @kernel
-def holds_rows(table: F64, n_rows: int, width: int) -> bool:
-    """Whether `table` is exactly `n_rows` by `width`, without a product that could overflow."""
-    if width == 0:
-        return len(table) == 0
-    return len(table) % width == 0 and len(table) // width == n_rows
+def holds_rows(size: int, n_rows: int, width: int) -> bool:
+    """Whether `size` is `n_rows` by `width`, without a product that could overflow."""
+    return size == 0 if width == 0 else size % width == 0 and size // width == n_rows
 
 
 @kernel
 def predict_visit(
-    model: U8, index: Link, n_visits: int, scores: F64, covariates: F64, scratch: U8, out: F64
-) -> int:
-    """Predict for the last of a person's `n_visits` visits; the earlier ones are its history.
+    model: U8, index: Link, visits: History, scratch: U8, out: F64
+) -> tuple[int, int]:
+    """Predict for the last of a person's visits; the earlier ones are its history.
 
-    `scores` is [visit, task, n_scores], all NaN for a task that a visit lacks. `covariates` is
-    [visit, covariate], with the index of its level for a categorical one. `out` takes the risk,
-    the decision, each task's risk and, only if it has room for all, each feature's contribution
-    to the log-odds. A visit that gets no risk leaves NaN in `out`, and its status says why.
+    `scores` is [visit, task, n_scores], all NaN for a task that a visit lacks, and `cautions`
+    [visit, task]. `covariates` is [visit, covariate], with the index of its level for a categorical
+    one. `out` takes the risk, the decision, each task's risk and, only if it has room for all,
+    each feature's contribution to the log-odds. Returns a status and the visit's cautions. A visit
+    that gets no risk leaves NaN in `out`.
     """
     if not is_part(model, index, Predictor):
-        return status.NO_PREDICTOR
-    predictor = open_part(model, index, Predictor)
-    if n_visits < 1 or not holds_rows(scores, n_visits, predictor.n_tasks * predictor.n_scores):
-        return status.BAD_ARGUMENT
-    if not holds_rows(covariates, n_visits, len(predictor.optional)):
-        return status.BAD_ARGUMENT
+        return status.NO_PREDICTOR, 0
+    predictor, n_visits = open_part(model, index, Predictor), visits.current + 1
+    if not (
+        0 <= visits.first < n_visits
+        and holds_rows(len(visits.scores), n_visits, predictor.n_tasks * predictor.n_scores)
+        and holds_rows(len(visits.cautions), n_visits, predictor.n_tasks)
+        and holds_rows(len(visits.covariates), n_visits, len(predictor.optional))
+    ):
+        return status.BAD_ARGUMENT, 0
     length = scratch_length(model, predictor)
     if len(out) < TASK_RISKS + predictor.n_tasks or len(scratch) < scratch_bytes(Scratch, length):
-        return status.SHORT_BUFFER
+        return status.SHORT_BUFFER, 0
     carved = carve(scratch, 0, Scratch, length)
     for i in range(len(predictor.members)):
         carved.member_outputs[i] = math.nan
-    first = n_visits - n_visits  # an int64, where a literal 0 would compile `assess` again
-    visits = History(scores, covariates, first, n_visits - 1)
     return assess(model, predictor, visits, carved, out[:0], out)

@@ -22,6 +22,7 @@ from ..lexicon import (
     with_reason,
 )
 from ..words import KIND_OF, MODIFIED, SPELLING
+from .doubts import FOREIGN, Clues, marks_of
 from .spelling import LONGEST_SPELLING, Spellings, correction
 from .tokens import APART, ASIDE, Tokens
 
@@ -40,6 +41,7 @@ class Vocabulary(NamedTuple):
     lexicon: Lexicon
     dictionary: Dictionary
     spellings: Spellings
+    clues: Clues
 
 
 @kernel
@@ -78,9 +80,17 @@ def split_joined(vocabulary: Vocabulary, word: U8) -> tuple[int, np.uint64]:
 
 @kernel
 def mend(vocabulary: Vocabulary, word: U8) -> int:
-    """The meaning of the entry that `word` misspells, or 0. A wrong initial is never mended."""
+    """The meaning of the entry that `word` misspells, or 0. A wrong initial is never mended.
+
+    Nor is a foreign word under a letter, where nearly any is one edit from some rare English word.
+    """
     letter = vocabulary.lexicon.letter
     if len(vocabulary.spellings.meanings) == 0 or (letter and word[0] != letter):
+        return 0
+    if (
+        letter
+        and marks_of(vocabulary.clues, extend_key(FNV_BASIS, word, as_int(0), len(word))) & FOREIGN
+    ):
         return 0
     return correction(vocabulary.spellings, word)
 

@@ -159,6 +159,6 @@ def find_responses(
             words.status[n] = INTRUSION if lexicon.excluded[entry] else CORRECT
             reason = as_int(lexicon.excluded[entry]) or reason
         words.entry[n], words.reason[n], words.item[n] = entry, reason, tokens.item[first]
-        words.start[n], words.end[n] = tokens.start[first], tokens.end[last]
+        words.start[n], words.end[n], words.token[n] = tokens.start[first], tokens.end[last], first
         n, start = n + 1, end
     return n

@@ -49,7 +49,7 @@ function browser(id, columns, rows, noun, prompt, searched) {
 }
 
 function distributions(task) {
-  const own = lists.filter((list) => list.task === task && !list.unreadable);
+  const own = lists.filter((list) => list.task === task && !list.unscored);
   const chart = (column, options) => {
     const values = own.map(column.value).filter((value) => value != null).sort((a, b) => a - b);
     if (!values.length) return null;
@@ -68,7 +68,7 @@ function distributions(task) {
 /** Each response that earned no credit or was changed, and the readable lists that have it. */
 function toReview() {
   const rows = new Map();
-  for (const list of lists.filter((list) => !list.unreadable)) {
+  for (const list of lists.filter((list) => !list.unscored)) {
     for (const code of list.words) {
       const token = list.task.tokens[code];
       if (token.status !== "intrusion" && token.status !== "unrecognized" && !isChanged(token)) continue;
@@ -105,7 +105,7 @@ function reviewSection(taskColumn) {
 }
 
 function cohortPage() {
-  const unreadable = lists.filter((list) => list.unreadable).length;
+  const unscored = lists.filter((list) => list.unscored).length;
   const taskColumn = data.tasks.length > 1 ? [{ title: "Task", text: true, value: (row) => row.task.label }] : [];
   const columns = [
     { title: "Participant", text: true, value: (list) => list.person.id, cell: (list) => h("a", { href: list.visit.link }, list.person.id) },
@@ -113,10 +113,12 @@ function cohortPage() {
     ...taskColumn, ...listColumns(lists),
   ];
   return [
-    tiles([["Participants", data.people.length], ["Lists", lists.length], ["Unreadable lists", unreadable],
-      ["Lists with no responses", lists.filter((list) => !list.words.length).length]].map(([name, n]) => [name, whole(n)])),
-    unreadable > 0 && warning(`${counted(unreadable, "list")} could not be read.`,
-      "Too many responses are unknown or do not fit the task, as with another language or the wrong task. Such a list has no scores here and is left out of the charts. Search the table for “unreadable”."),
+    tiles([["Participants", data.people.length], ["Lists", lists.length], ["Lists with no scores", unscored],
+      ["Lists with no responses", lists.filter((list) => !list.unscored && !list.words.length).length]].map(([name, n]) => [name, whole(n)])),
+    data.cautions.map(([bit, code, words]) => {
+      const n = lists.filter((list) => list.cautions & bit).length;
+      return n > 0 && warning(`${counted(n, "list")} flagged “${code.replaceAll("_", " ")}”.`, `${capital(words)}.`);
+    }),
     data.model?.problem && warning("No risks are given.", data.model.problem),
     h("h2", {}, "Distributions"),
     note("The height of a bar is its number of lists. A person counts once for each visit."),

@@ -109,7 +109,9 @@ const lists = data.people.flatMap((person, p) => person.visits.flatMap((visit, v
   return visit.lists.map((list) => Object.assign(list, { person, visit, task: data.tasks[list.task] }));
 }));
 const score = (list, name) => list.scores[list.task.places.get(name)] ?? null;
-const flagOf = (list) => (list.unreadable ? "unreadable" : list.words.length ? "" : "no responses");
+const cautionsOf = (list) => data.cautions.filter(([bit]) => list.cautions & bit);
+const flagOf = (list) =>
+  cautionsOf(list).map(([, code]) => code.replaceAll("_", " ")).join(", ") || (list.words.length ? "" : "no responses");
 const visitName = (visit) => visit.label ?? "unnamed";
 const measure = (name, format) => ({
   title: data.tasks[0].measures[data.tasks[0].places.get(name)][1], value: (list) => score(list, name), format,

@@ -1,7 +1,7 @@
 
 // One participant: a visit in full, and change over all their visits.
 
-const MARKS = { correct: "●", repetition: "↺", intrusion: "✕", unrecognized: "?" };
+const MARKS = { correct: "●", repetition: "↺", intrusion: "✕", unrecognized: "?", ignore: "–" };
 const DECISIONS = {
   positive: "at or above the model's threshold",
   negative: "below the model's threshold",
@@ -99,16 +99,17 @@ function standing(list) {
 
 function listSection(list) {
   const others = list.task.measures.map(([name, title]) => ({ name, title, value: score(list, name) }));
+  const said = cautionsOf(list).map(([, , words]) => capital(words)).join(". ");
   return h("section", { class: "list" },
     h("h2", {}, capital(list.task.label), list.visit.label != null && `, ${visitPhrase(list.visit)}`),
     data.kept.length > 0 && h("p", {}, data.kept.map((name, i) => [i > 0 && " · ", `${name}: `, shown(list.kept[i])])),
-    list.unreadable
-      ? warning("This list could not be read, so it has no scores.",
-        "Too many responses are unknown or do not fit the task, as with another language or the wrong task. Do not take it for impairment without checking the responses.")
-      : [!list.words.length && warning("No responses were recorded.", "This is scored as no correct words. Check that the test was given."),
+    list.unscored
+      ? warning("This list has no scores.", `${said}. Do not take it for impairment.`)
+      : [said && warning("Take care:", `${said}.`),
+        !list.words.length && warning("No responses were recorded.", "This is scored as no correct words."),
         tiles(HEADLINE.map((column) => [column.title, shown(column.value(list), column.format)])), standing(list)],
     list.words.length > 0 && [h("h3", {}, "The words in order"), wordTable(list), wordsLegend(list)],
-    !list.unreadable && h("details", {}, h("summary", {}, "All measures"), table([
+    !list.unscored && h("details", {}, h("summary", {}, "All measures"), table([
       { title: "Measure", text: true, value: (row) => row.title },
       { title: "Column", text: true, value: (row) => row.name },
       { title: "Value", value: (row) => row.value }], others)));
@@ -141,7 +142,7 @@ function riskSection(visit) {
     modelNote());
 }
 
-function changeSection({ visits }, current) {
+function changeSection({ visits, ordered }, current) {
   const own = visits.flatMap((visit) => visit.lists), labels = visits.map(visitName);
   const tasks = data.tasks.filter((task) => own.some((list) => list.task === task));
   const counts = (task) => visits.map((visit) => {
@@ -154,8 +155,8 @@ function changeSection({ visits }, current) {
     ...(tasks.length > 1 ? [{ title: "Task", text: true, value: (list) => list.task.label }] : []),
     ...listColumns(own),
   ];
-  return h("section", { class: "change" }, h("h2", {}, data.ordered ? "Change over visits" : "All visits"),
-    data.ordered
+  return h("section", { class: "change" }, h("h2", {}, ordered ? "Change over visits" : "All visits"),
+    ordered
       ? h("div", { class: "figures wide" },
         tasks.map((task) => figure(`Correct words, ${task.label}`, trend("Correct words", labels, counts(task)))),
         risks.some((risk) => risk != null) && figure("Risk (dashed line: the threshold)",

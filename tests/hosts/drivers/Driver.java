@@ -8,7 +8,7 @@ import org.pyfluency.*;
 public final class Driver {
     static final Responses.Verdict[] VERDICTS = {
         null, Responses.Verdict.CORRECT, Responses.Verdict.REPETITION, Responses.Verdict.INTRUSION,
-        null, Responses.Verdict.DISTINCT
+        null, Responses.Verdict.DISTINCT, Responses.Verdict.IGNORED
     };
     static final List<Object> answer = new ArrayList<>();
     static StringTokenizer input;
@@ -35,7 +35,9 @@ public final class Driver {
 
     static void score() {
         Responses list = list();
-        answer.addAll(model.score(task, list).values());
+        Model.Scores scores = model.score(task, list);
+        answer.addAll(scores.values());
+        answer.add(String.join(";", scores.cautions));
         for (Word w : model.words(task, list))
             Collections.addAll(answer, w.word, w.status, w.reason, w.suggestion,
                     String.join("; ", w.subcategories), w.onset, w.clusterSwitch, w.dropSwitch,
@@ -53,8 +55,11 @@ public final class Driver {
         task = text();
         List<Responses> lists = new ArrayList<>();
         for (double n = number(); n > 0; n--) lists.add(list());
-        for (double[] row : model.scoreBatch(task, new Batch(lists)))
+        List<List<String>> cautions = new ArrayList<>();
+        for (double[] row : model.scoreBatch(task, new Batch(lists), cautions)) {
             for (double value : row) answer.add(value);
+            answer.add(String.join(";", cautions.remove(0)));
+        }
     }
 
     static void predict(boolean explain) {
@@ -73,7 +78,7 @@ public final class Driver {
             visits.add(visit);
         }
         Model.Prediction found = model.predict(visits, explain);
-        Collections.addAll(answer, found.risk, found.decision.ordinal());
+        Collections.addAll(answer, found.risk, found.decision.ordinal(), String.join(";", found.cautions));
         answer.addAll(found.taskRisks.values());
         answer.addAll(found.contributions.values());
     }

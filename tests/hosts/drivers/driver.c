@@ -63,10 +63,21 @@ static void answer(pf_status status, int32_t count) {
     for (int32_t i = 0; !status && i < count; i++) printf(" %.17g", values[i]);
 }
 
+static void print_cautions(pf_cautions cautions) {
+    const char *code;
+    printf(" x");
+    for (int32_t k = 0; (code = pf_caution(cautions, k)); k++) print_hex(k ? ";" : ""), print_hex(code);
+}
+
+static void print_values(int32_t first, int32_t end) {
+    for (; first < end; first++) printf(" %.17g", values[first]);
+}
+
 static void score(void) {
     pf_status status = enter_list();
     if (!status) status = pf_list_score(work, values, MOST);
     answer(status, pf_count(model, PF_SCORES, task));
+    if (!status) print_cautions(pf_list_cautions(work));
     for (int32_t i = 0; !status && i < pf_word_count(work); i++) {
         const char *string;
         for (pf_word_field field = PF_WORD_ENTRY; field <= PF_WORD_SUGGESTION; field++) {
@@ -93,9 +104,11 @@ static void batch(void) {
     read_task();
     n_strings = n_lists = 0;
     for (int n = (int)number(); n--;) append_list();
-    answer(pf_score_batch(work, task, input, strings, (size_t)string_starts[n_strings], string_starts,
-                          onsets, (size_t)n_strings, list_starts, (size_t)n_lists, values, MOST, NULL),
-           n_lists * pf_count(model, PF_SCORES, task));
+    pf_status status = pf_score_lists(work, task, input, strings, (size_t)string_starts[n_strings], string_starts,
+                                      onsets, (size_t)n_strings, list_starts, (size_t)n_lists, values, MOST, verdicts, NULL);
+    int32_t width = pf_count(model, PF_SCORES, task);
+    answer(status, 0);
+    for (int32_t k = 0; !status && k < n_lists; k++) print_values(k * width, (k + 1) * width), print_cautions(verdicts[k]);
 }
 
 /* Reads the whole request even after a failure, and keeps the first. */
@@ -117,7 +130,8 @@ static void predict(int explain) {
     }
     int32_t count = PF_TASK_RISKS + pf_count(model, PF_TASKS, 0) + explain * pf_count(model, PF_FEATURES, 0);
     TRY(pf_predict(person, values, (size_t)count));
-    answer(status, count);
+    answer(status, PF_TASK_RISKS);
+    if (!status) print_cautions(pf_person_cautions(person)), print_values(PF_TASK_RISKS, count);
     pf_person_destroy(person);
 }
 

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 const { load, FluencyError } = await import(process.argv[2]);
 const library = await load();
 const input = readFileSync(0, "utf8").trim().split(/\s+/).values();
-const VERDICTS = [null, "correct", "repetition", "intrusion", null, "distinct"];
+const VERDICTS = [null, "correct", "repetition", "intrusion", null, "distinct", "ignored"];
 let model;
 
 const number = () => Number(input.next().value);
@@ -29,9 +29,9 @@ function predict(explain) {
     lists: Object.fromEntries(repeat(list)),
     covariates: Object.fromEntries(repeat(() => [text(), number() ? text() : number()])),
   }));
-  const { risk, decision, taskRisks, contributions } = model.predict(visits, { explain });
+  const { risk, decision, cautions, taskRisks, contributions } = model.predict(visits, { explain });
   const vote = ["negative", "positive", "uncertain"].indexOf(decision);
-  return [risk, vote, ...Object.values(taskRisks), ...Object.values(contributions)];
+  return [risk, vote, cautions.join(";"), ...Object.values(taskRisks), ...Object.values(contributions)];
 }
 
 const requests = {
@@ -43,8 +43,8 @@ const requests = {
     return [];
   },
   score() {
-    const said = list();
-    return Object.values(model.score(...said)).concat(model.words(...said).flatMap((w) => [
+    const said = list(), scores = model.score(...said);
+    return Object.values(scores).concat(scores.cautions.join(";"), model.words(...said).flatMap((w) => [
       w.word, w.status, w.reason, w.suggestion, w.subcategories.join("; "),
       w.onset, w.switch, w.dropSwitch, w.deltaSwitch, w.slopeSwitch, w.clusterStart,
     ]));
@@ -52,7 +52,7 @@ const requests = {
   norms: () => Object.values(model.norms(...list(), {
     age: number(), sex: ["male", "female", "unknown"][number()], education: number(), duration: number(),
   })),
-  batch: () => model.scoreBatch(text(), repeat(() => list()[1])).flatMap((row) => [...row]),
+  batch: () => model.scoreBatch(text(), repeat(() => list()[1])).flatMap((row, k, rows) => [...row, rows.cautions[k].join(";")]),
   risk: () => predict(false),
   predict: () => predict(true),
 };

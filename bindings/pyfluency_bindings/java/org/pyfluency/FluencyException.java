@@ -7,8 +7,16 @@ public final class FluencyException extends RuntimeException {
     /** A pf_status of pyfluency.h. */
     public final int status;
 
+    /** Those of a visit that gets no risk. */
+    public final transient java.util.List<String> cautions;
+
     FluencyException(int status, String place) {
+        this(status, place, 0);
+    }
+
+    FluencyException(int status, String place, int bits) {
         super(place + Native.text(Native.statusMessage(status)));
         this.status = status;
+        cautions = Native.cautions(bits);
     }
 }

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
+import java.nio.IntBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -26,6 +27,18 @@ public final class Model implements AutoCloseable {
     /** In the order of pyfluency.h. */
     public enum Decision { NEGATIVE, POSITIVE, UNCERTAIN }
 
+    /** A list's scores by name. */
+    @SuppressWarnings("serial")
+    public static final class Scores extends LinkedHashMap<String, Double> {
+        /** Codes such as "not_given". Show them with the numbers; {@link Model#label} words them. */
+        public final List<String> cautions;
+
+        Scores(Map<String, Double> scores, int bits) {
+            super(scores);
+            cautions = cautions(bits);
+        }
+    }
+
     public static final class Standing {
         public final double zScore, percentile;
 
@@ -42,7 +55,10 @@ public final class Model implements AutoCloseable {
         /** In log-odds. Empty unless asked for. */
         public final Map<String, Double> contributions;
 
-        Prediction(List<String> explained) {
+        public final List<String> cautions;
+
+        Prediction(List<String> explained, int bits) {
+            cautions = cautions(bits);
             contributions = named(explained, PF_TASK_RISKS + tasks.size());
         }
     }
@@ -82,6 +98,11 @@ public final class Model implements AutoCloseable {
         model = work = 0;
     }
 
+    /** What a clinician reads for a measure or a caution, or null. */
+    public static String label(String name) {
+        return text(Native.label(terminated(name)));
+    }
+
     /** How the model scores and how it was trained, as JSON. */
     public synchronized String card() {
         return text(modelCard(open()));
@@ -112,9 +133,9 @@ public final class Model implements AutoCloseable {
         check(workspaceSetMeasures(work, terminated(groups)));
     }
 
-    public synchronized Map<String, Double> score(String task, Responses list) {
+    public synchronized Scores score(String task, Responses list) {
         run(task, list);
-        return named(scoreNames(task), 0);
+        return new Scores(named(scoreNames(task), 0), listCautions(work));
     }
 
     /** The audit trail. */
@@ -141,15 +162,22 @@ public final class Model implements AutoCloseable {
     }
 
     /** A row for each list, in the order of {@link #scoreNames}. */
-    public synchronized double[][] scoreBatch(String task, Batch batch) {
+    public double[][] scoreBatch(String task, Batch batch) {
+        return scoreBatch(task, batch, new ArrayList<List<String>>());
+    }
+
+    /** The same, and adds each list's cautions to {@code cautions}. */
+    public synchronized double[][] scoreBatch(String task, Batch batch, List<List<String>> cautions) {
+        IntBuffer found = memory(4 * batch.size() + 4).asIntBuffer();
         int width = scoreNames(task).size(), size = Math.multiplyExact(8 * width, batch.size() + 1);
         DoubleBuffer scores = memory(size).asDoubleBuffer();
         long[] done = new long[1];
         int status = Native.scoreBatch(work, find(task), batch.input, batch.text,
-                batch.stringStarts, batch.onsets, batch.listStarts, scores, done);
+                batch.stringStarts, batch.onsets, batch.listStarts, scores, found, done);
         if (status != 0) throw new FluencyException(status, "list " + done[0] + ": ");
         double[][] rows = new double[batch.size()][width];
         for (double[] row : rows) scores.get(row);
+        for (int i = 0; i < rows.length; i++) cautions.add(cautions(found.get(i)));
         return rows;
     }
 
@@ -164,8 +192,10 @@ public final class Model implements AutoCloseable {
                 fill(person, visits.get(i));
             }
             List<String> explained = explain ? features : Collections.<String>emptyList();
-            check(Native.predict(person, numbers, PF_TASK_RISKS + tasks.size() + explained.size()));
-            return new Prediction(explained);
+            int status = Native.predict(person, numbers, PF_TASK_RISKS + tasks.size() + explained.size());
+            if (status == 0) return new Prediction(explained, personCautions(person));
+            String bad = status == PF_BAD_COVARIATE ? text(personBadCovariate(person)) : null;
+            throw new FluencyException(status, bad == null ? "" : bad + ": ", personCautions(person));
         } finally {
             personDestroy(person);
         }

@@ -4,12 +4,15 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
 /** The functions and constants of pyfluency.h. Every buffer is direct. */
 final class Native {
     static final int PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3;
     static final int PF_LEVELS = 4, PF_FEATURES = 5;
-    static final int PF_RESPONSES = 0, PF_TRANSCRIPT = 1, PF_UNKNOWN_TASK = 20;
+    static final int PF_RESPONSES = 0, PF_TRANSCRIPT = 1, PF_UNKNOWN_TASK = 20, PF_BAD_COVARIATE = 33;
     static final int PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3;
     static final int PF_WORD_SWITCH = 4, PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6;
     static final int PF_WORD_SLOPE_SWITCH = 7, PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101;
@@ -23,6 +26,11 @@ final class Native {
     private Native() {}
 
     static native byte[] statusMessage(int status);
+    static native byte[] caution(int cautions, int index);
+    static native byte[] label(Buffer name);
+    static native int listCautions(long work);
+    static native int personCautions(long person);
+    static native byte[] personBadCovariate(long person);
     static native int modelOpen(byte[] file, long[] model);
     static native void modelClose(long model);
     static native byte[] modelCard(long model);
@@ -35,7 +43,7 @@ final class Native {
     static native int listOverride(long work, int string, int verdict);
     static native int listScore(long work, Buffer scores);
     static native int scoreBatch(long work, int task, int input, Buffer text, Buffer stringStarts,
-            Buffer onsets, Buffer listStarts, Buffer scores, long[] done);
+            Buffer onsets, Buffer listStarts, Buffer scores, Buffer cautions, long[] done);
     static native int wordCount(long work);
     static native double wordNumber(long work, int word, int field);
     static native byte[] wordText(long work, int word, int field);
@@ -53,6 +61,13 @@ final class Native {
 
     static void check(int status) {
         if (status != 0) throw new FluencyException(status, "");
+    }
+
+    static List<String> cautions(int bits) {
+        if (bits == 0) return Collections.emptyList();
+        List<String> codes = new ArrayList<>();
+        for (byte[] code; (code = caution(bits, codes.size())) != null; ) codes.add(text(code));
+        return Collections.unmodifiableList(codes);
     }
 
     static String text(byte[] utf8) {

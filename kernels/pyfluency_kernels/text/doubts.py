@@ -1,0 +1,229 @@
+"""Whether a list is a test of its task at all: a note, another language, another task or a copy."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import cautions
+from ..arrays import U8, U16, U32, as_int
+from ..jit import inlined, kernel
+from ..lexicon import FNV_BASIS, bisect, extend_key, fingerprint
+from ..parts import part
+from ..words import (
+    INTRUSION,
+    MYTHICAL,
+    REPETITION,
+    SAME_ROOT,
+    SPELLING,
+    UNRECOGNIZED,
+    WRONG_LETTER,
+    Words,
+)
+from .tokens import Tokens
+
+# What a word tells: that there was no test, surely or perhaps; nothing, where it is in a note;
+# that the participant is speaking; that it is foreign. Each higher bit is a task that it fits.
+NOTE, HINT, NEUTRAL, FIRST_PERSON, FOREIGN, FIRST_TASK = (1 << bit for bit in range(6))
+N_TASK_BITS = 11
+LONGEST_NOTE = 60  # tokens
+COPIED_RUN = 4
+
+
+@part("CLUE", shared=True)
+class Clues(NamedTuple):
+    """Sorted fingerprints of words and phrases, and what each tells."""
+
+    fingerprints: U32
+    marks: U16
+
+
+class Evidence(NamedTuple):
+    """A list's `n_tokens` tokens and their `folded` text."""
+
+    clues: Clues
+    tokens: Tokens
+    n_tokens: int
+    folded: U8
+
+
+@inlined
+def marks_of(clues: Clues, key: np.uint64) -> int:
+    row = bisect(clues.fingerprints, fingerprint(key))
+    return as_int(clues.marks[row]) if row >= 0 else 0
+
+
+@kernel
+def phrase_marks(evidence: Evidence, first: int, end: int) -> int:
+    bounds = evidence.tokens.bounds
+    return marks_of(
+        evidence.clues, extend_key(FNV_BASIS, evidence.folded, bounds[first], bounds[end])
+    )
+
+
+@kernel
+def response_marks(evidence: Evidence, words: Words, i: int) -> int:
+    """Those of a whole response, which is foreign if any of its words is."""
+    first = end = as_int(words.token[i])
+    marks = 0
+    while end < evidence.n_tokens and evidence.tokens.end[end] <= words.end[i]:
+        marks |= marks_of(evidence.clues, evidence.tokens.key[end]) & (FOREIGN | NOTE)
+        end += 1
+    return marks | phrase_marks(evidence, first, end)
+
+
+@kernel
+def is_blank(text: U8, evidence: Evidence) -> bool:
+    """Whether there is no word, nor a transcriber's code for a sound: at most a number."""
+    for byte in text:
+        if 97 <= byte | 32 <= 122:
+            return False
+    for i in range(evidence.tokens.bounds[evidence.n_tokens]):
+        if evidence.folded[i] > 127:
+            return False
+    return True
+
+
+@kernel
+def is_note(evidence: Evidence, words: Words, n: int) -> bool:
+    """Whether the words say that there was no test, and are no attempt at it.
+
+    A note may hold a member ("not done, dog barking"), but does not start with one.
+    """
+    tokens, i, members = evidence.tokens, 0, 0
+    sure = opening = hinted = False
+    for t in range(evidence.n_tokens):
+        marks = marks_of(evidence.clues, tokens.key[t])
+        if t + 1 < evidence.n_tokens:
+            marks |= phrase_marks(evidence, t, t + 2) & NOTE
+        if marks & FIRST_PERSON:
+            return False
+        while i < n and words.end[i] <= tokens.start[t]:
+            i += 1
+        member = i < n and words.token[i] <= t and words.status[i] <= REPETITION
+        sure |= marks & NOTE != 0
+        opening |= marks & NOTE != 0 and not (member or members)
+        hinted |= marks & HINT != 0 and not member
+        members += member and not marks & (NOTE | HINT | NEUTRAL)
+    return opening and 3 * members <= evidence.n_tokens if members else sure or (hinted and n <= 6)
+
+
+@kernel
+def not_given(text: U8, evidence: Evidence, words: Words, n: int) -> bool:
+    """Whether the strings of a list are blanks, codes or a note."""
+    if n == 0 and is_blank(text, evidence):
+        return True
+    # Most lists open with three members, and are spared the search.
+    if (
+        n > 3
+        and words.token[0] == 0
+        and max(words.status[0], words.status[1], words.status[2]) == 0
+    ):
+        return False
+    return evidence.n_tokens <= LONGEST_NOTE and is_note(evidence, words, n)
+
+
+@inlined
+def is_plain(words: Words, i: int) -> bool:
+    return words.status[i] <= REPETITION and words.reason[i] != SPELLING
+
+
+@kernel
+def reads_better(words: Words, n: int, marks: U16, mark: int, least: int) -> bool:
+    """Whether the different responses fit the task of `mark` far better than their own."""
+    other = own = both = different = 0
+    for i in range(n):
+        if words.first[i] == i:
+            fits = marks[i] & mark != 0
+            # What only a rule rejects ("unicorn", "France" under F) is an attempt at this task.
+            correct = words.status[i] <= REPETITION or (
+                MYTHICAL <= words.reason[i] <= SAME_ROOT and words.reason[i] != WRONG_LETTER
+            )
+            other, own = other + (fits and not correct), own + (correct and not fits)
+            both, different = both + (fits and correct), different + 1
+    return other >= least + 2 * own and 5 * (other + both) >= 3 * different
+
+
+@kernel
+def other_task(evidence: Evidence, words: Words, n: int, marks: U16) -> bool:
+    for bit in range(N_TASK_BITS):
+        if reads_better(words, n, marks, FIRST_TASK << bit, as_int(3)):
+            return True
+    bounds, folded = evidence.tokens.bounds, evidence.folded
+    for k in range(min(n, 3)):  # A list for a letter shows that letter among its first words.
+        for i in range(n):
+            marks[i] = folded[bounds[words.token[i]]] == folded[bounds[words.token[k]]]
+        if reads_better(words, n, marks, as_int(1), as_int(4)):
+            return True
+    return False
+
+
+@kernel
+def language_cautions(words: Words, n: int, marks: U16) -> int:
+    """Foreign words decide if they outnumber the English ones, or are many.
+
+    A single one decides only if it is no English word, however spelled.
+    """
+    foreign = strangers = english = different = 0
+    for i in range(n):
+        if words.first[i] == i:
+            different += 1
+            english += not marks[i] & FOREIGN
+            if marks[i] & FOREIGN and not is_plain(words, i):
+                foreign, strangers = foreign + 1, strangers + (words.status[i] == UNRECOGNIZED)
+    if (strangers or foreign >= 2) and foreign > english and (foreign >= 2 or different == 1):
+        return cautions.OTHER_LANGUAGE
+    if strangers >= 2 and foreign >= 3 and 3 * foreign > different:
+        return cautions.OTHER_LANGUAGE
+    return cautions.UNRECOGNIZED if strangers >= 2 else 0
+
+
+@kernel
+def has_copy(words: Words, n: int) -> bool:
+    """Whether a run comes again in its order, each of a run twice, or a word twice at one time."""
+    again = pairs = 0
+    for i in range(1, n):
+        first = words.first[i]
+        if first < i and words.onset[i] == words.onset[first]:
+            return True
+        again = again + 1 if first < i and first == words.first[i - 1] + 1 else as_int(first < i)
+        pairs = pairs + 1 if first == i - 1 else pairs if words.first[i - 1] == i - 2 else 0
+        if again >= COPIED_RUN or pairs >= COPIED_RUN - 1:
+            return True
+    return False
+
+
+@kernel
+def doubts(evidence: Evidence, words: Words, n: int, marks: U16) -> int:
+    """The cautions that the responses of a test give. `marks` is scratch."""
+    found = odd = intrusions = unrecognized = repeated = 0
+    for i in range(n):
+        odd += not is_plain(words, i)
+        intrusions += words.status[i] == INTRUSION
+        unrecognized += words.status[i] == UNRECOGNIZED
+        repeated += words.first[i] < i
+    if repeated and has_copy(words, n):
+        found = cautions.COPIED
+    if odd == 0:
+        return found
+    outside = intrusions + unrecognized
+    mostly = outside >= 3 and 5 * outside >= 3 * n
+    for i in range(n):
+        marks[i] = (
+            response_marks(evidence, words, i) if odd > 1 or n < 3 or not is_plain(words, i) else 0
+        )
+        found |= cautions.NOTE if marks[i] & NOTE and words.status[i] > REPETITION else 0
+    if odd > 1 or n < 3:
+        found |= language_cautions(words, n, marks)
+    if not found & cautions.OTHER_LANGUAGE:
+        if outside >= 3 and len(evidence.clues.marks) and other_task(evidence, words, n, marks):
+            found |= cautions.OTHER_TASK
+        # Without clues, errors cannot be told from another language or task.
+        elif (unrecognized >= 3 and 3 * unrecognized > n) or (
+            len(evidence.clues.marks) == 0
+            and (mostly or 2 * unrecognized > n or (unrecognized >= 3 and 3 * outside > n))
+        ):
+            found |= cautions.UNREADABLE
+    if found & cautions.NO_STANDING:
+        return found & ~cautions.UNRECOGNIZED
+    found |= cautions.UNRECOGNIZED if 4 * unrecognized >= n else 0
+    return found | (cautions.MOSTLY_ERRORS if mostly or outside == n else 0)

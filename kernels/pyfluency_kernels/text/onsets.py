@@ -1,0 +1,83 @@
+"""Which of a list's onsets to trust, and which responses came within the time limit."""
+
+import math
+
+from .. import cautions
+from ..arrays import F64, I32
+from ..jit import kernel
+
+# Typing and the marking of onsets swap neighbours by up to about this many seconds.
+REVERSAL = 1.5
+USUAL_SECONDS = 60.0
+# A last word that is begun as time is called does not make the test a longer one.
+GRACE_SECONDS = 5.0
+
+
+@kernel
+def keep_longest_rise(onsets: F64, n: int, lengths: I32) -> None:
+    """Forget the fewest onsets that leave the rest in order, or all if that is over half."""
+    longest, known = 0, 0
+    for i in range(n):
+        lengths[i] = -REVERSAL <= onsets[i] < math.inf
+        known += not math.isnan(onsets[i])
+        for j in range(i if lengths[i] else 0):
+            if lengths[j] >= lengths[i] and onsets[j] - REVERSAL <= onsets[i]:
+                lengths[i] = lengths[j] + 1
+        longest = max(longest, lengths[i])
+    wanted, after = longest if 2 * longest >= known else -1, math.inf
+    for i in range(n - 1, -1, -1):
+        if lengths[i] == wanted > 0 and onsets[i] - REVERSAL <= after:
+            wanted, after = wanted - 1, onsets[i]
+        else:
+            onsets[i] = math.nan
+
+
+@kernel
+def settle_onsets(onsets: F64, n: int, time_limit: float, lengths: I32) -> tuple[int, float, int]:
+    """Put the onsets in order. Returns the responses in time, their last onset, and cautions.
+
+    The last onset is NaN if none is known. A response of unknown time is in time if it comes
+    before the first that is known not to be.
+    """
+    found, latest = 0, 0.0
+    for i in range(n):
+        if onsets[i] < latest - REVERSAL or onsets[i] == math.inf:
+            keep_longest_rise(onsets, n, lengths)
+            found = cautions.ONSET_IGNORED
+            break
+        latest = onsets[i] if onsets[i] > latest else latest
+    latest, known, kept = 0.0, 0, n
+    for i in range(n):
+        if onsets[i] > time_limit:
+            kept = i
+            break
+        if not math.isnan(onsets[i]):
+            onsets[i] = latest = max(latest, onsets[i])
+            known = i + 1
+    if known < kept and time_limit < math.inf:
+        found |= cautions.LIMIT_UNSURE
+    return kept, latest if known or not kept else math.nan, found
+
+
+@kernel
+def planned_seconds(duration: float, time_limit: float, trained: float) -> float:
+    """For how long responses were counted.
+
+    `duration` is NaN unless stated. `trained` is the length of a model's training tests, or 0.
+    """
+    if not math.isnan(duration):
+        return min(duration, time_limit)
+    return trained if trained > 0 else time_limit if time_limit < math.inf else USUAL_SECONDS
+
+
+@kernel
+def length_cautions(last: float, duration: float, time_limit: float, trained: float) -> int:
+    """What a list's `last` onset, or NaN, and the stated `duration` say of the test's length."""
+    stated, planned = not math.isnan(duration), planned_seconds(duration, time_limit, trained)
+    uncut = math.isnan(last) and time_limit < (duration if stated else USUAL_SECONDS)
+    overran = uncut or last > planned + GRACE_SECONDS
+    if trained > 0 and (overran or planned != trained):
+        return cautions.OTHER_LENGTH
+    if trained > USUAL_SECONDS + GRACE_SECONDS and last <= USUAL_SECONDS and not stated:
+        return cautions.MAYBE_SHORTER
+    return cautions.OVERRAN if overran else 0
