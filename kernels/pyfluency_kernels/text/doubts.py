@@ -151,7 +151,8 @@ def other_task(evidence: Evidence, words: Words, n: int, marks: U16) -> bool:
     bounds, folded = evidence.tokens.bounds, evidence.folded
     for k in range(min(n, 3)):  # A list for a letter shows that letter among its first words.
         for i in range(n):
-            marks[i] = folded[bounds[words.token[i]]] == folded[bounds[words.token[k]]]
+            same = folded[bounds[words.token[i]]] == folded[bounds[words.token[k]]]
+            marks[i] = same and words.status[i] != UNRECOGNIZED
         if reads_better(words, n, marks, as_int(1), as_int(4)):
             return True
     return False
