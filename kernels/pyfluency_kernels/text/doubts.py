@@ -208,12 +208,14 @@ def doubts(evidence: Evidence, words: Words, n: int, marks: U16) -> int:
         return found
     outside = intrusions + unrecognized
     mostly = outside >= 3 and 5 * outside >= 3 * n
-    for i in range(n):
-        marks[i] = (
-            response_marks(evidence, words, i) if odd > 1 or n < 3 or not is_plain(words, i) else 0
-        )
-        found |= cautions.NOTE if marks[i] & NOTE and words.status[i] > REPETITION else 0
-    if odd > 1 or n < 3:
+    told = 0
+    for plain in range(2):  # Members matter only beside several errors or a foreign word.
+        for i in range(n if not plain or outside >= 3 or told & FOREIGN else 0):
+            if is_plain(words, i) == plain:
+                marks[i] = response_marks(evidence, words, i)
+                told |= marks[i] & (FOREIGN | NOTE * (words.status[i] > REPETITION))
+    found |= cautions.NOTE if told & NOTE else 0
+    if told & FOREIGN and (odd > 1 or n < 3):
         found |= language_cautions(words, n, marks)
     if not found & cautions.OTHER_LANGUAGE:
         if outside >= 3 and len(evidence.clues.marks) and other_task(evidence, words, n, marks):
