@@ -19,8 +19,9 @@ from .linking import EntryCompiler, InnerCompiler
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime, arrays carry no reference count and an allocation fails to compile.
-OPTIONS = {"error_model": "numpy", "_nrt": False, "pipeline_class": InnerCompiler}
-ENTRY_OPTIONS = OPTIONS | {"pipeline_class": EntryCompiler, "no_cfunc_wrapper": True}
+COMMON = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = COMMON | {"pipeline_class": InnerCompiler}
+ENTRY_OPTIONS = COMMON | {"pipeline_class": EntryCompiler}
 
 
 def kernel(function: Function) -> Function:

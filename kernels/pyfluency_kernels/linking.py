@@ -9,8 +9,12 @@ import gc
 from graphlib import TopologicalSorter
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+
+# Merging larger kernels into their one caller doubles LLVM's time and gains no speed.
+LARGE_BLOCKS = 20
 
 
 class _NoEngine:
@@ -50,6 +54,22 @@ def _link_callees(library: JITCodeLibrary) -> None:
     library._linking_libraries = list(TopologicalSorter(callees).static_order())[-2::-1]
 
 
+def _optimize(library: JITCodeLibrary) -> None:
+    """Numba's passes, less those for reference counts, on a module whose callees are private.
+
+    An array is seven arguments, of which a kernel reads two. LLVM drops the rest only if it sees
+    every caller.
+    """
+    for function in library._final_module.functions:
+        if function.linkage == Linkage.linkonce_odr:
+            function.linkage = Linkage.internal
+            merged = b"alwaysinline" in b"".join(function.attributes)
+            if not merged and len(list(function.blocks)) > LARGE_BLOCKS:
+                function.add_function_attribute("noinline")
+    passes, builder = library._codegen._module_pass_manager()
+    passes.run(library._final_module, builder)
+
+
 class InnerCompiler(Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _InnerLibrary(self.state.targetctx.codegen(), function.__qualname__)
@@ -67,6 +87,7 @@ class EntryCompiler(Compiler):
             finalize()
 
         library.finalize, self.state.library = link_and_finalize, library
+        library._optimize_final_module = lambda: _optimize(library)
         # The compiler makes millions of objects and next to no garbage.
         collecting = gc.isenabled()
         gc.disable()

@@ -185,7 +185,7 @@ def test_lists_that_were_not_given_leave_an_evaluation_as_if_absent(cohort):
             ]
         ),
         ("letter_s", "skipped", "not_given"),
-        ("letter_p", "pin pen pig pot pan pit pxqa pxqb pxqc pxqd", "unrecognized"),
+        ("letter_p", "pin pen pig pot pan pit pod pet pie pxqa pxqb pxqc pxqd", "unrecognized"),
         ("letter_s", "she refused", "not_given"),
         ("letter_a", "not administered", "not_given"),
         ("letter_f", "forgot to administer", "not_given"),

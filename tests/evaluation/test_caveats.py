@@ -51,7 +51,7 @@ def untidy_table(folder):
             "footnote onset_ignored not_in_table other_outcome other_language override_unused"
             " no_outcome blank_covariates giveaway copies few_people",
         ),
-        (untidy_table, "columns_left_out blank_covariates no_risk"),
+        (untidy_table, "columns_left_out blank_covariates capped no_risk"),
     ],
 )
 def test_caveats_are_kept_with_the_results(inputs, codes, tmp_path, caplog):
