@@ -31,7 +31,8 @@ PLAIN_REASONS = ["inflection", "alias", "spelling corrected"]
 def plain_lists(scorer: pf.Scorer, lists: pf.Lists) -> pf.Lists:
     """The lists that a table of responses can score: each response is one word, out of context."""
     words = scorer.words(lists.responses)
-    plain = (words.reason.isna() | words.reason.isin(PLAIN_REASONS)).to_numpy()
+    plain = words.reason.isna() | words.reason.isin(PLAIN_REASONS)
+    plain = (plain & (words.status != "aside")).to_numpy()
     owners = words.participant.astype(int).to_numpy() - 1
     lengths = pc.list_value_length(lists.responses).to_numpy()
     counts = [np.bincount(rows, minlength=len(lists)) for rows in (owners, owners[plain])]
@@ -42,7 +43,10 @@ def plain_lists(scorer: pf.Scorer, lists: pf.Lists) -> pf.Lists:
 class Pipeline:
     def __init__(self, scorer: pf.Scorer, vocabulary: pa.Array) -> None:
         task, self.predictor = scorer.parts.tasks[0], scorer.parts.predictor
-        known = scorer.words([[word] for word in vocabulary.to_pylist()])
+        known = scorer.words(
+            [["cat", "cow", "pig", "owl", word] for word in vocabulary.to_pylist()]
+        )
+        known = known[4::5].replace({"status": {"repetition": "correct"}})
         self.vocabulary = vocabulary
         self.intrudes = (known.status == "intrusion").to_numpy()
         kinds = known.subcategories.str.get_dummies("; ").to_numpy(np.uint64)

@@ -12,7 +12,7 @@ from pyfluency_kernels import status
 from pyfluency_kernels.arrays import U8, as_int
 from pyfluency_kernels.cautions import NO_STANDING, OTHER_LENGTH, OVERRAN
 from pyfluency_kernels.container import root_index
-from pyfluency_kernels.declarations import N_CORRECT, N_MEASURES
+from pyfluency_kernels.declarations import N_CORRECT, N_MEASURES, N_RESPONSES
 from pyfluency_kernels.jit import kernel
 from pyfluency_kernels.lexicon import Lexicon
 from pyfluency_kernels.model import Root, Task
@@ -24,11 +24,11 @@ from pyfluency_kernels.predict.parts import Features, Predictor
 from pyfluency_kernels.predict.visit import predict_scratch_bytes, predict_visit
 from pyfluency_kernels.scoring import SCORES_AT, WORDS_AT, Results, Row, score_batch, scoring_bytes
 from pyfluency_kernels.strings import Strings, count_strings
-from pyfluency_kernels.text.onsets import length_cautions, planned_seconds, settle_onsets
+from pyfluency_kernels.text.onsets import length_cautions, planned_seconds
 from pyfluency_kernels.text.reading import Batch
-from pyfluency_kernels.text.suggesting import suggest_entry
+from pyfluency_kernels.text.suggesting import is_doubtful, suggest_entry
 from pyfluency_kernels.validate import validate
-from pyfluency_kernels.words import UNDECIDED, UNRECOGNIZED, Words
+from pyfluency_kernels.words import ASIDE, REPETITION, UNDECIDED, Words
 
 Bytes: TypeAlias = Annotated[Any, types.CPointer(types.uint8)]
 Ints: TypeAlias = Annotated[Any, types.CPointer(types.int32)]
@@ -38,6 +38,7 @@ Doubles: TypeAlias = Annotated[Any, types.CPointer(types.float64)]
 # pf_names and pf_word_field in pyfluency.h
 TASKS, SCORES, ENTRIES, COVARIATES, LEVELS, FEATURES = range(6)
 STRING, START, END, ONSET, SWITCH, DROP_SWITCH, DELTA_SWITCH, SLOPE_SWITCH, CLUSTER_START = range(9)
+REPEATS = 9
 ENTRY, STATUS, REASON, SUGGESTION = range(100, 104)
 
 EXPORTS: dict[Callable[..., Any], Any] = {}
@@ -178,6 +179,7 @@ def score_lists(
         array_at(verdicts, n_verdicts),
         array_at(found, 0),
         math.nan,
+        0,
     )
     places = array_at(columns, width)
     results = Results(
@@ -218,7 +220,10 @@ def word_number(scratch: Bytes, scratch_size: int, i: int, field: int) -> float:
         return float(words.status[i])
     if field == REASON and words.reason[i]:
         return float(words.reason[i])
-    return 0.0 if field == SUGGESTION and words.status[i] == UNRECOGNIZED else math.nan
+    if field == REPEATS and words.status[i] == REPETITION and words.first[i] < i:
+        return float(words.first[i])
+    doubtful = is_doubtful(words.status[i], words.reason[i], words.entry[i])
+    return 0.0 if field == SUGGESTION and doubtful else math.nan
 
 
 @export
@@ -267,8 +272,10 @@ def list_standing(
     task = open_part(model, open_root(model).tasks[task_number], Task)
     scores = carve(array_at(scratch, scratch_size), SCORES_AT, Row, N_MEASURES).scores
     words = carve(array_at(scratch, scratch_size), WORDS_AT, Words, status.MAX_RESPONSES)
-    # Scoring left the onsets in order, so this needs no scratch.
-    latest = settle_onsets(words.onset, n_words, task.time_limit, words.first[:0])[1]
+    latest = math.nan if scores[N_RESPONSES] else 0.0
+    for i in range(n_words):
+        if words.status[i] != ASIDE and not math.isnan(words.onset[i]):
+            latest = words.onset[i]
     wrong = length_cautions(latest, duration, task.time_limit, task.trained_seconds)
     covered = task.norms >= 0 and not found & NO_STANDING and not wrong & (OVERRAN | OTHER_LENGTH)
     seconds = planned_seconds(duration, task.time_limit, task.trained_seconds)

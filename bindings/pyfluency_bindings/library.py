@@ -17,7 +17,8 @@ SEXES = ("male", "female", "unknown")
 class Responses(NamedTuple):
     """A list in full.
 
-    A verdict is None, "correct", "repetition", "intrusion", "distinct" or "ignored".
+    A verdict is None, "correct", "repetition", "intrusion", "distinct", "ignored", "aside" or
+    "no_aside".
     """
 
     strings: Sequence[str | bytes]

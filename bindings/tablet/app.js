@@ -86,8 +86,9 @@ function drawWords(test, model) {
   const words = model.words(test.task, listOf(test)), bands = [];
   test.responses.forEach(({ word: typed, onset_ms }, i) => {
     const own = words.filter((word) => word.string === i);
-    if (!bands.length || own[0]?.switch === 1) bands.push(element("div", { className: "band" }));
-    const flaw = own.find((word) => word.status !== "correct")?.status ?? (own.length ? "" : "not counted");
+    if (!bands.length || own.some((word) => word.switch === 1)) bands.push(element("div", { className: "band" }));
+    const said = own.filter((word) => word.status !== "aside");
+    const flaw = (said.length ? said : own).find((word) => word.status !== "correct")?.status ?? (own.length ? "" : "not counted");
     const readAs = own.filter((word) => word.word && word.reason).map((word) => `→ ${word.word}`);
     const time = onset_ms === null ? "untimed" : `${(onset_ms / 1000).toFixed(1)} s`;
     const place = words.indexOf(own[0]);
@@ -193,9 +194,15 @@ function add(word) {
 
 function edit(i, word) {
   const suggestion = word?.suggestion && `perhaps "${word.suggestion}"`;
-  const notes = [word?.status, word?.reason, suggestion, word?.subcategories.join(", ")];
+  const hint = word?.status === "aside" && "to count a word of it, type that word alone";
+  const notes = [word?.status, word?.reason, hint, suggestion, word?.subcategories.join(", ")];
   $("explanation").textContent = notes.filter(Boolean).join(" · ");
   $("correction").value = current().responses[i].word;
+  // As a bracketed note, it is talk to the command line too.
+  const typed = current().responses[i].word, marked = /^\[talk: (.*)\]$/.exec(typed);
+  $("talk").textContent = marked ? "Not talk" : "Talk";
+  $("talk").hidden = !marked && word?.status === "aside";
+  $("talk").onclick = () => change((test) => (test.responses[i].word = marked?.[1] ?? `[talk: ${typed}]`));
   $("remove").onclick = () => change((test) => test.responses.splice(i, 1));
   $("save").onclick = () => change((test) => (test.responses[i].word = $("correction").value.trim() || test.responses[i].word));
   $("editor").showModal();

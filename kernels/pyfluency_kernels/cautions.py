@@ -66,7 +66,9 @@ OVERRAN = caution(
 OTHER_LENGTH = caution(
     "other_length", "the test's length is not the one that the model knows", THE_RISK
 )
-MAYBE_SHORTER = caution("maybe_shorter", "the list ends within a minute, in a longer test's model")
+LENGTH_UNSURE = caution(
+    "length_unsure", "the model's tests did not last a minute, and this one's length is not known"
+)
 UNREVIEWED = caution("unreviewed", "the model was trained with overrides, and is run without any")
 SIMILAR_ID = caution("similar_id", "another participant's ID differs only in letter case")
 NO_NORMS = caution("no_norms", "there are no norms for the task as it is scored")
@@ -81,6 +83,12 @@ CAPPED = caution("capped", "a covariate is outside the training range and was ca
 VISIT_ORDER = caution("visit_order", "the order of this participant's visits is in doubt", THE_RISK)
 DOUBTFUL_HISTORY = caution(
     "doubtful_history", "an earlier visit that the model reads has a caution"
+)
+LATE_START = caution(
+    "late_start", "most of the list is past the time limit, as if its clock began early", EVERYTHING
+)
+TWO_READINGS = caution(
+    "two_readings", "unpunctuated words were read as one name, and may be two: review them"
 )
 
 NO_RISK, NO_STANDING, NO_SCORES = (

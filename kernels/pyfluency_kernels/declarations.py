@@ -108,7 +108,7 @@ GRAPH = group(
     "these depend on length alone.",
 )
 
-N_RESPONSES = measure("n_responses", COUNTS, "Responses, without fillers and blanks.")
+N_RESPONSES = measure("n_responses", COUNTS, "Responses, without fillers, talk and blanks.")
 N_CORRECT = measure(
     "n_correct", COUNTS, "Different members of the category.", label="Correct words"
 )
@@ -294,5 +294,12 @@ GRAPH_DENSITY = attribute("density", "Share of the pairs of nodes that are linke
 GRAPH_CLUSTERING = attribute("clustering", "Mean local clustering coefficient (CC).", whole=False)
 GRAPH_DIAMETER = attribute("diameter", "The longest of the shortest paths.")
 GRAPH_PATH = attribute("path", "Mean shortest path (ASP).", whole=False)
+
+N_ASIDES = measure(
+    "n_asides",
+    COUNTS,
+    "Stretches of [talk](talk.md), the examiner's included. They are no responses.",
+    label="Stretches of talk",
+)
 
 N_MEASURES = len(MEASURES)

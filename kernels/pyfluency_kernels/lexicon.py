@@ -1,20 +1,23 @@
 """A task's vocabulary: which texts name which entries, and what is known of each entry."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .arrays import I32, U8, U16, U32, U64, as_int
 from .jit import entry, inlined, kernel
-from .parts import Link, part
+from .parts import NO_ITEMS, Link, part
 from .strings import count_strings
 from .words import REASONS
 
 # A meaning packs an entry, the reason to show when the key is not its plain name, and roles.
 FILLER, MODIFIER, KIND, OUTSIDE, SOLID = 1, 2, 4, 8, 16
+# Those of a sound-alike: it earns credit only in a cell of its own, or never.
+IN_CELLS, SUGGESTED = 1, 2
 REASON_SHIFT, ENTRY_SHIFT = 5, 11
 
 FNV_BASIS, FNV_PRIME = np.uint64(14695981039346656037), np.uint64(1099511628211)
+ALIKE = 126  # the byte that follows a sound-alike in its key
 MAX_PROBES = 64
 MAX_BROADER = 64
 MAX_ENTRY_SUBCATEGORIES = 64
@@ -35,6 +38,9 @@ class Lexicon(NamedTuple):
     broader: I32
     compounds: int
     letter: int
+    open_class: int = 0
+    colourless: U8 = NO_ITEMS
+    openings: U8 = NO_ITEMS
 
 
 @part("DICT", shared=True)
@@ -75,8 +81,8 @@ def fingerprint(key: np.uint64) -> np.uint32:
 
 
 @inlined
-def look_up(lexicon: Lexicon, key: np.uint64) -> int:
-    """The meaning of a key, or 0."""
+def look_up(lexicon: Any, key: np.uint64) -> int:
+    """The meaning of a key in any part that has `keys` and `meanings`, or 0."""
     mask, slot = np.uint64(len(lexicon.keys) - 1), np.uint64(fingerprint(key))
     for _ in range(MAX_PROBES):
         found = lexicon.keys[slot & mask]
@@ -86,6 +92,22 @@ def look_up(lexicon: Lexicon, key: np.uint64) -> int:
             break
         slot += np.uint64(1)
     return 0
+
+
+@inlined
+def sound_alike(lexicon: Lexicon, key: np.uint64) -> int:
+    """The meaning of the entry that a word sounds like, or 0."""
+    return look_up(lexicon, (key ^ np.uint64(ALIKE)) * FNV_PRIME)
+
+
+@inlined
+def may_open_name(lexicon: Lexicon, key: np.uint64) -> bool:
+    """False if no longer name begins with the text of `key`, by a Bloom filter of one hash."""
+    if len(lexicon.openings) == 0:
+        return True
+    bit = np.uint64(fingerprint(key))
+    byte = lexicon.openings[bit >> np.uint64(3) & np.uint64(len(lexicon.openings) - 1)]
+    return bool(byte >> (bit & np.uint64(7)) & np.uint64(1))
 
 
 @kernel
@@ -131,6 +153,8 @@ def valid_lexicon(model: U8, lexicon: Lexicon) -> bool:
     if slots == 0 or slots & (slots - 1) or len(lexicon.meanings) != slots:
         return False
     if len(lexicon.same_as) != n or len(lexicon.excluded) != n or n_subcategories < 0:
+        return False
+    if len(lexicon.colourless) not in (0, n):
         return False
     for subcategory in lexicon.subcategories:
         if subcategory >= n_subcategories:

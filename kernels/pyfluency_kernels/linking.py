@@ -9,12 +9,13 @@ import gc
 from graphlib import TopologicalSorter
 from typing import Any
 
-from llvmlite.binding import Linkage
+from llvmlite.binding import Linkage, create_new_function_pass_manager
+from numba import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 # Merging larger kernels into their one caller doubles LLVM's time and gains no speed.
-LARGE_BLOCKS = 20
+LARGE_BLOCKS = 35
 
 
 class _NoEngine:
@@ -34,6 +35,22 @@ class _InnerLibrary(JITCodeLibrary):
     @property
     def codegen(self) -> Any:
         return _NoEngine(self._codegen)
+
+    def _optimize_functions(self, module: Any) -> None:
+        """Only tidy up: the entry optimises all its kernels together."""
+        module.data_layout = self._codegen._data_layout
+        if config.OPT == 0:  # These passes would tie the code to this machine's size of pointer.
+            return
+        passes, builder = create_new_function_pass_manager(), self._codegen._pass_builder()
+        passes.add_simplify_cfg_pass()
+        passes.add_sroa_pass()
+        passes.add_sccp_pass()
+        passes.add_aggressive_dce_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        for function in module.functions:
+            if not function.is_declaration:
+                passes.run(function, builder)
 
     def finalize(self) -> None:
         self._finalized = True

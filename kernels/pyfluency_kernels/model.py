@@ -32,6 +32,7 @@ class Task(NamedTuple):
     clues: Link = None
     trained_seconds: float = 0.0
     reviewed: int = 0
+    tagger: Link = None
 
 
 @part("MODL")

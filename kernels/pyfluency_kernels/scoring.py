@@ -19,8 +19,10 @@ from .projection import Projection, project
 from .similarity import Properties, Similarity
 from .status import MAX_RESPONSES
 from .strings import count_strings
+from .text.asides import open_asides, put_back
 from .text.judging import collect_correct
-from .text.reading import READING_BYTES, Batch, read_list
+from .text.reading import Batch, read_list
+from .text.scratch import READING_BYTES
 from .words import UNDECIDED, Correct, Words
 
 CORRECT_AT = READING_BYTES + FURTHER_BYTES
@@ -57,7 +59,7 @@ def scoring_bytes(n_scores: int) -> int:
 
 @kernel
 def measure_list(
-    model: U8, task: Task, groups: int, words: Words, n: int, scratch: U8, scores: F64
+    model: U8, task: Task, groups: int, words: Words, n: int, asides: int, scratch: U8, scores: F64
 ) -> None:
     """Write the measures of `groups`, and NaN for the others."""
     for i in range(len(scores)):
@@ -67,6 +69,7 @@ def measure_list(
     similarity = open_part(model, task.similarity, Similarity)
 
     count_responses(words, n, task.literal != 0, scores)
+    scores[at.N_ASIDES] = asides
     for i in range(n):
         words.switch[i] = words.slope_switch[i] = UNDECIDED
         words.drop_switch[i] = words.delta_switch[i] = UNDECIDED
@@ -103,7 +106,7 @@ def score_batch(
 ) -> tuple[int, int, int, int]:
     """Score lists of the task at `link`.
 
-    Returns a status, the number of lists scored, and the last one's responses and cautions.
+    Returns a status, the number of lists scored, and the last one's words and cautions.
     """
     task = open_part(model, link, Task)
     n_scores = max(at.N_MEASURES, count_strings(model, task.score_names))
@@ -114,10 +117,13 @@ def score_batch(
         words = carve(results.trail, 0, Words, len(results.trail) // scratch_bytes(Words, 8) * 8)
         results.word_starts[0] = 0
     for row in range(len(batch.list_starts) - 1):
-        n, found = read_list(model, task, batch, row, scratch, words)
+        n, asides, found = read_list(model, task, batch, row, scratch, words)
         if n < 0:
             return -n, row, 0, 0
-        measure_list(model, task, groups, words, n, scratch, scores)
+        measure_list(model, task, groups, words, n, asides, scratch, scores)
+        if asides and (keeping or row == len(batch.list_starts) - 2):
+            put_back(words, n, open_asides(scratch), asides)
+        n += asides
         scores[at.UNREADABLE] = found & cautions.NO_STANDING != 0
         for i in range(n_scores if found & cautions.NO_SCORES else 0):
             scores[i] = math.nan

@@ -17,6 +17,7 @@ RESPONSE_TOO_LONG = 21
 LIST_TOO_LONG = 22
 ONSETS_BACKWARDS = 23  # No call gives this.
 LIST_TOO_VARIED = 24
+UNKNOWN_SPEAKER = 25
 NO_PREDICTOR = 30
 UNREADABLE_LIST = 31
 NO_LIST = 32
@@ -45,6 +46,7 @@ MESSAGES = {
     LIST_TOO_LONG: f"a list is over {MAX_RESPONSES:,} responses or {MAX_LIST_BYTES:,} bytes",
     ONSETS_BACKWARDS: "an onset is negative or earlier than the one before it",
     LIST_TOO_VARIED: "the responses of a list share over 64 subcategories",
+    UNKNOWN_SPEAKER: "the speakers' labels do not say which is the participant",
     NO_PREDICTOR: "the model scores lists but was not trained to predict",
     UNREADABLE_LIST: "too much of the list is outside the lexicon: another language or task",
     NO_LIST: "the visit has no list of any task that the model uses",

@@ -23,6 +23,7 @@ from .similarity import Properties, Similarity, valid_similarity
 from .strings import Strings, count_strings, valid_strings
 from .text.doubts import Clues
 from .text.spelling import Spellings, valid_spellings
+from .text.tagger import Tagger, valid_tagger
 from .text.tokens import Folding, valid_folding
 
 
@@ -37,6 +38,7 @@ def valid_task(model: U8, task: Task) -> bool:
         and is_part(model, task.sounds, Sounds)
         and (task.norms == -1 or is_part(model, task.norms, Norms))
         and (task.clues == -1 or is_part(model, task.clues, Clues))
+        and (task.tagger == -1 or is_part(model, task.tagger, Tagger))
         and is_part(model, task.properties, Properties)
         and is_part(model, task.projection, Projection)
     ):
@@ -90,6 +92,7 @@ CHECKS = {
     Lexicon: valid_lexicon,
     Dictionary: kernel(lambda model, dictionary: True),
     Clues: kernel(lambda model, clues: len(clues.marks) == len(clues.fingerprints)),
+    Tagger: valid_tagger,
     Spellings: valid_spellings,
     Similarity: valid_similarity,
     Sounds: valid_sounds,

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from .arrays import F64, I32, U8, U64
 
-STATUSES = ("correct", "repetition", "intrusion", "unrecognized")
-CORRECT, REPETITION, INTRUSION, UNRECOGNIZED = range(4)
+# An aside is a stretch of talk. It is no response.
+STATUSES = ("correct", "repetition", "intrusion", "unrecognized", "aside")
+CORRECT, REPETITION, INTRUSION, UNRECOGNIZED, ASIDE = range(5)
 
 # Why a response was not taken as typed. Model files hold these numbers, so add at the end.
 REASONS = (
@@ -27,6 +28,9 @@ REASONS = (
     "number",
     "same root",
     "first word decides",
+    "sounds alike",
+    "may be two",
+    "compound",
 )
 (
     AS_TYPED,
@@ -47,6 +51,9 @@ REASONS = (
     NUMBER,
     SAME_ROOT,
     FIRST_WORD,
+    SOUND_ALIKE,
+    MAY_BE_TWO,
+    COMPOUND,
 ) = range(len(REASONS))
 
 CONTINUES, SWITCHES, UNDECIDED = range(3)

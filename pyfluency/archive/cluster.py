@@ -62,7 +62,11 @@ def scored_frame(
         _, plan, _ = plan_for(frame_sheet(head), request)
         meta = _marked(head.iloc[:0], participant, {"number": 0})
         frame = frame.map_partitions(_marked, participant, meta=meta).shuffle(_PERSON)
-    check_heeded(request.options, plan.heeded, "the table")
+    check_heeded(
+        request.options,
+        as_stated(assemble(frame_sheet(head), plan), request.options).heeded,
+        "the table",
+    )
     # A list of each task shows which columns the result has.
     example = assemble(frame_sheet(head), plan).take([0] * len(tasks))
     table = example.table.set_column(KEYS.index("task"), "task", pa.array(tasks))

@@ -29,7 +29,7 @@ LIMITS = {
     r"cdr(sb|sum)": (0, 18),
 }
 _USUAL_CODE = re.compile(r"-([1-9]|([789])\2+)|9[5-9]|([789])\3+(\.\3+)?|9+[5-8]")
-_FAR = 2  # standard deviations beyond all the other values
+_FAR, _LONELY = 2, 5  # standard deviations beyond all the other values
 
 
 def limits_of(name: str) -> tuple[float, float]:
@@ -92,7 +92,14 @@ def _impossible(values: F64, lowest: float, highest: float) -> Mask:
     if 2 * outside.sum() > np.isfinite(values).sum() or (values[values < 0] % 1 != 0).sum() > 2:
         outside[:] = False  # The column is on another scale, such as months or z-scores.
     distinct = np.unique(values[~outside & ~np.isnan(values)])
-    suspects = np.array([value for value in distinct if _USUAL_CODE.fullmatch(f"{value:g}")])
+    # On a scale of a few points, 7, 8 and 9 are codes too; and 0 is, far below all other values.
+    few = set(distinct) <= {0, 1, 2, 3, 4, 8, 9} or set(distinct) <= {0, 1, 2, 7, 8, 9}
+    rest = values[~outside & (values > 0)]
+    lonely = len(rest) > 2 and distinct[0] == 0 and rest.min() > _LONELY * rest.std() > 0
+    usual = [
+        _USUAL_CODE.fullmatch(f"{v:g}") or (few and v > 6) or (lonely and v == 0) for v in distinct
+    ]
+    suspects = distinct[np.array(usual, bool)]
     others = values[~outside & ~np.isnan(values) & ~np.isin(values, suspects)]
     if len(np.unique(others)) < 2:
         return outside

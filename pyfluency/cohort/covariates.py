@@ -32,6 +32,7 @@ _PERSONAL = re.compile(
     r"\b(notes?|comments?|remarks?|dob|(?<!up )date|dates|address|phone|email|initials|ssn|zip"
     r"|postcode|(first|last|full|sur|fore) ?name)\b|(?<!up)(?<!candi)(?<!vali)date$"
 )
+_SPELLED_OUT = ("male", "female", "yes", "no", "true", "false", "left", "right")
 _NUMBERING = re.compile(r"(id|\bno|\bnr|\bnum|number|code|key|index|\brow|\bmrn)$")
 
 
@@ -89,6 +90,12 @@ def with_covariates(cohort: Cohort, names: list[str]) -> Cohort:
             raise InputError(
                 f'{source}: "{name}" {problem}, and a model must not identify people.'
                 " Take it out of --covariates, or group its values."
+            )
+    for name in names:
+        known = set(map(same_label, find_levels(rows[name]) or ()))
+        for word in [word for word in _SPELLED_OUT if {word, word[0]} <= known]:
+            raise InputError(
+                f'{source}: "{name}" has both "{word[0]}" and "{word}". Write it one way.'
             )
     levels = [common_levels(rows[name], cohort.person) for name in names]
     if rare := tuple(name for name, own in zip(names, levels) if own != find_levels(rows[name])):

@@ -4,8 +4,10 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
+import numpy as np
 import pandas as pd
 from dateutil import parser
+from numpy.typing import NDArray
 
 Key = tuple[float, ...]
 READINGS = ("day first", "month first", "year first", "as a number")
@@ -75,3 +77,15 @@ def _parsed(text: str) -> Key:
     except (ValueError, OverflowError):
         return ()
     return one.timetuple()[:6] if one == other else ()
+
+
+def runs_backwards(dates: pd.Series, person: NDArray) -> NDArray[np.bool_]:
+    """Which rows are dated before their person's row above, however the dates are read."""
+    cells, distinct = pd.factorize(dates)
+    keys = [as_date(label) for label in distinct.tolist()]
+    found = []
+    for reading in [r for r in READINGS[:3] if all(r in each for each in keys if each)]:
+        ranks = {key: i for i, key in enumerate(sorted({each[reading] for each in keys if each}))}
+        order = np.array([*(ranks.get(each.get(reading, ()), np.nan) for each in keys), np.nan])
+        found.append(np.r_[False, (np.diff(order[cells]) < 0) & (np.diff(person) == 0)])
+    return np.all(found, axis=0) if found else np.zeros(len(person), bool)

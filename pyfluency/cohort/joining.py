@@ -1,6 +1,7 @@
 """Word lists and plain tables joined into one row per participant and visit."""
 
 import logging
+import re
 from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
@@ -19,16 +20,19 @@ from ..core.options import Names, ReadOptions
 from ..io.cells import as_array, as_text, list_array, mask, offsets_of, trimmed
 from ..io.formats import paths_in
 from ..io.keys import codes, find_keys
+from ..io.names import spaced
 from ..io.reader import check_heeded, read_lists, read_table
 from ..io.request import Request
 from ..io.sheet import NoResponses
 from .columns import labels, place, same_label, same_labels
+from .dates import runs_backwards
 from .visits import visit_orders
 
 log = logging.getLogger("pyfluency")
 
 # Working columns. No header can hold a NUL, so they cannot meet a user's.
 _VISIT, _NTH, LIST_OF = "\0visit", "\0nth", "\0list of "
+_VISIT_DATE = r"((visit|test|testing|exam|assessment|session) ?)?date( of (visit|test|exam))?"
 LISTED = "\0listed"  # in the rows that came from lists, of whatever task
 
 
@@ -178,7 +182,13 @@ def in_visit_order(
     places = pa.array(ranks, pa.list_(pa.int64())).take(series.indices).flatten().to_numpy()
     order = by_person[places + np.repeat(starts[:-1], np.diff(starts))]
     doubts = np.array(problems, object)[series.indices.to_numpy()][person[order]]
-    return rows.iloc[order].reset_index(drop=True), doubts
+    rows, person = rows.iloc[order].reset_index(drop=True), person[order]
+    for name in [n for n in rows if re.fullmatch(_VISIT_DATE, spaced(n)) and not given]:
+        against = np.isin(person, person[runs_backwards(rows[name], person)])
+        doubts[against] = (
+            f'"{name}" has the visits in another order. Mend it, or give --visit-order.'
+        )
+    return rows, doubts
 
 
 def _visit_keys(rows: pd.DataFrame) -> pd.Series:

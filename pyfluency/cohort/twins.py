@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from scipy.stats import binom
 
 from ..core.errors import InputError
+from ..io.cells import is_numeric
 from ..io.names import spaced
+from .codes import limits_of
 from .cohort import Cohort
 from .columns import labels, same_label, same_labels
 from .dates import holds_dates
@@ -62,7 +64,8 @@ def check_repeats(cohort: Cohort, outcome: str) -> None:
         groups = own.max() + 1
         if (own < 0).any() or not max(8, len(rows) / _MOST_VISITS) <= groups <= len(rows) - 4:
             continue
-        if holds_dates(labels(rows[name])) and not re.search("dob|birth", spaced(name)):
+        dated = holds_dates(labels(rows[name])) and not re.search("dob|birth", spaced(name))
+        if dated or np.isfinite(limits_of(name)[1]):
             continue
         order = np.argsort(own, kind="stable")
         pairs = np.column_stack([order[:-1], order[1:]])[np.diff(own[order]) == 0]
@@ -70,13 +73,20 @@ def check_repeats(cohort: Cohort, outcome: str) -> None:
         together = (np.diff(pairs) == 1).mean() > 0.9
         plain = labels(rows[name]).str.fullmatch(r"[\w-]+").all()
         outcome_stays = same_label(outcome) in map(same_label, fixed)
-        signs = len(fixed) + outcome_stays + together
+        # A good test's score holds the outcome fixed too.
+        signs = len(fixed) + together + (outcome_stays and not _is_score(rows[name]))
         if (plain and fixed and signs >= 2) or _seems_id(name, together):
             raise InputError(
                 f'{cohort.source}: rows with the same "{name}" look like one person\'s visits,'
                 f' which must stay in one fold. Give --participant-column "{name}", or if each'
                 " row is another person, the column of their IDs or none."
             )
+
+
+def _is_score(column: pd.Series) -> bool:
+    """Whether some numbers are far commoner than most, as no person's visits are."""
+    counts = column.value_counts()
+    return is_numeric(labels(column)) and counts.max() > 2 * counts.median()
 
 
 def _stays(codes: NDArray, pairs: NDArray) -> bool:

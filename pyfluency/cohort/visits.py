@@ -28,6 +28,7 @@ _DAYS = {
     **dict.fromkeys(["y", "yr", "year", "years"], 365.25),
 }
 _PADDING = ("visit", "v", "test", "line", "assessment", "session")
+_NO_DATE = re.compile(r"^(1899|1900|9999)[-/.]|[-/.](1899|1900|9999)\b")
 _MEND = "Give --visit-order, number the visits, or write dates as 2024-03-31."
 
 
@@ -64,6 +65,7 @@ def _in_order(visits: Sequence[str], ranks: dict[str, int], usual: Sequence[str]
         for label in [label for label in visits if same_label(label) not in ranks]:
             raise InputError(f'the visit "{label}" is not in --visit-order')
         return sorted(visits, key=lambda label: ranks[same_label(label)])
+    _check_labels(visits)
     dates = list(map(as_date, visits))
     if any(keys and READINGS[3] not in keys for keys in dates) or all(dates):
         return _by_date(dict(zip(visits, dates)), usual)
@@ -76,10 +78,20 @@ def _in_order(visits: Sequence[str], ranks: dict[str, int], usual: Sequence[str]
     return order
 
 
+def _check_labels(visits: Sequence[str]) -> None:
+    for label in visits:
+        others = [other for other in visits if other != label]
+        large = any(re.fullmatch(r"-\d+|[5-9]\d|\d{3,}", other) for other in others)
+        if _NO_DATE.search(label) or (re.fullmatch("-?99+|-[49]", label) and not large):
+            raise InputError(f'the visit "{label}" looks like a code for unknown')
+        if re.search(r"\.[1-9]0$", label) and any(other[:-1] == label[:-2] for other in others):
+            raise InputError(f'it is not clear whether visit "{label}" has a decimal point')
+
+
 def _by_date(dates: dict[str, dict[str, Key]], usual: Sequence[str]) -> list[str]:
     fitting = [reading for reading in READINGS if all(reading in keys for keys in dates.values())]
     readings = [reading for reading in fitting if reading in usual] or fitting
-    if len(readings) > 1 and not all(label.isdecimal() for label in dates):
+    if len(readings) > 1 and not all(label.replace("-", "").isdecimal() for label in dates):
         readings = [reading for reading in readings if reading != "year first"]
     orders = {tuple(sorted(dates, key=lambda label: dates[label][r])) for r in readings}
     labels = listed(dates, 4)

@@ -30,6 +30,7 @@ class Lists:
         lines: The line or row of the source at which each list starts.
         cautions: For each list, the bits of those cautions that only its reader can know.
         duration: The tests' length in seconds, NaN unless it was stated.
+        speaker: The participant's label within the text, if it was stated.
         heeded: The reading options that had something to act on.
         notices: What the reader has to say of the source.
     """
@@ -44,6 +45,7 @@ class Lists:
     lines: NDArray[np.int64] | None = None
     cautions: NDArray[np.int32] | None = None
     duration: float = np.nan
+    speaker: str | None = None
     heeded: frozenset[str] = frozenset()
     notices: tuple[Notice, ...] = ()
 
@@ -111,6 +113,7 @@ class Lists:
             joined("lines", 0),
             joined("cautions", np.int32(0)),
             parts[0].duration,
+            parts[0].speaker,
             frozenset().union(*(part.heeded for part in parts)),
             tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
         )

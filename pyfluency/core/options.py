@@ -55,7 +55,7 @@ class ReadOptions:
         "NAME", "; ".join(f"{name}: {meaning}" for name, meaning in LAYOUTS.items()) + "."
     )
     sheet: str | None = option("NAME", "The sheet of a workbook.")
-    speaker: str | None = option("NAME", "The participant's TextGrid tier or speaker code.")
+    speaker: str | None = option("NAME", "The participant's TextGrid tier or speaker label.")
     blank: str | None = option("missing|zero", "What a list of blanks means. Default: missing.")
     duration: float | None = option("SECONDS", "How long the test lasted, if not 60 seconds.")
 

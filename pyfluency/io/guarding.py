@@ -70,6 +70,8 @@ def _irreplaceable(path: Path, reviewed: bool) -> str | None:
             names = {name.casefold() for name in sheet.names}
             if "response" in names and names & {"word", "status"}:
                 table = pa.table({name: trimmed(cells) for name, cells in sheet.columns.items()})
+                if "as_scored" in names and sheet.names[-1] != "as_scored":
+                    return "a reviewer's own columns"
                 if (is_edited if reviewed else is_ruling)(table).any():
                     return "a reviewer's edits" if "position" in names else "lists or corrections"
             elif _is_ours(names):

@@ -55,15 +55,22 @@ def read_lists(data: Any, request: Request) -> Lists:
         lists = lists_of_sheet(sheet, request)
     else:
         lists = bare_lists(data, request)
+    lists = as_stated(lists, options)
     check_heeded(options, lists.heeded, lists.source)
-    lists = select(as_stated(lists, options), tasks, required=True, keep=request.keeps_others)
+    lists = select(lists, tasks, required=True, keep=request.keeps_others)
     if lists.layout and not isinstance(data, Lists) and lists.layout != IN_MEMORY:
         log.info("%s: %s; %s.", lists.source, counted(len(lists), "list"), lists.layout)
     return lists
 
 
 def as_stated(lists: Lists, options: ReadOptions) -> Lists:
-    """With what the options say of the tests: their length, and that blanks are empty lists."""
+    """With what the options say of the tests: their length, blanks and labelled speakers."""
+    if options.speaker and "speaker" not in lists.heeded:
+        labelled = pc.any(
+            pc.match_substring_regex(lists.responses.flatten(), r"\w\W?:(\D|$)")
+        ).as_py()
+        heeded = lists.heeded | {"speaker"} if labelled else lists.heeded
+        lists = replace(lists, speaker=options.speaker, heeded=heeded)
     if options.blank == "zero" and lists.cautions is not None:
         lists = replace(lists, cautions=lists.cautions & ~NOT_GIVEN)
     return replace(lists, duration=options.duration or lists.duration)

@@ -13,7 +13,7 @@ from ..core.options import SECONDS
 from .cells import Indices, Mask, as_numbers, mask, owners_of, share
 from .names import unit_of
 
-_LONGEST_TASK = 3600.0
+_LONGEST_TASK, _LONGEST_PAUSE = 3600.0, 600.0
 
 
 class Clock(NamedTuple):
@@ -82,7 +82,7 @@ def onsets_of(values: F64, offsets: Indices, blank: Mask, clock: Clock) -> F64:
             return sums[1:] - np.repeat(sums[offsets[:-1]], lengths)
 
         # Sums of whole numbers do not depend on the lists that come before.
-        unknown = ~(np.abs(values) < 1e9)
+        unknown = ~(np.abs(values) * SECONDS[clock.unit] < _LONGEST_PAUSE)
         total = running_sum(np.rint(np.where(unknown, 0, values) * 1e6)) / 1e6
         values = np.where(running_sum(unknown & ~blank) > 0, np.nan, total)
     return values / (1 / SECONDS[clock.unit])

@@ -27,6 +27,8 @@ def category_draft(task: str) -> Draft:
         fillers=english_fillers() + settings.get("fillers", []),
         modifiers=settings.get("modifiers", []),
         kinds=settings.get("kinds", []),
+        colours=settings.get("colours", []),
+        colourless=settings.get("colourless", []),
         outside=[*settings.get("outside", []), *others],
         never=settings.get("never", []),
         compounds=settings["compounds"],

@@ -14,6 +14,7 @@ from pyfluency_kernels.text.doubts import Clues
 
 from .folding import fold
 from .keys import hash_names
+from .language import marked_words
 from .pronunciation import word_table
 from .sources import DATA, members_of
 
@@ -55,10 +56,7 @@ def english_clues() -> Clues:
 
 
 def _marked_names() -> Iterator[tuple[Iterable[str], int]]:
-    for line in (DATA / "english" / "notes.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            mark, _, phrases = line.partition(":")
-            yield phrases.split(","), MARKS[mark]
+    yield from ((names, MARKS[mark]) for mark, names in marked_words("notes.txt"))
     words = word_table()
     participles = (
         pc.ends_with(words["word"], "ed").to_numpy()

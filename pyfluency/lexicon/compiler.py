@@ -16,44 +16,59 @@ from pyfluency_kernels.model import Task
 from pyfluency_kernels.projection import NO_PROJECTION
 from pyfluency_kernels.similarity import Properties, Similarity
 from pyfluency_kernels.strings import make_strings
+from pyfluency_kernels.text.tagger import Tagger
 
 from ..core.options import ScoringOptions
 from .clues import english_clues
 from .draft import Draft
 from .folding import fold, folding_part
 from .inflection import noun_forms, singular_forms, verb_forms
-from .keys import key_table, spellings_part
+from .keys import key_table, opening_filter, spellings_part
 from .language import NO_DICTIONARY, english_dictionary
 from .pronunciation import compile_sounds
+from .sound_alikes import sound_alikes
 from .sources import Entry
+from .talk import english_tagger
 
 REJECTABLE = (
     ("mythical", "mythical", reason.MYTHICAL),
     ("extinct", "extinct", reason.EXTINCT),
     ("brands", "brand", reason.BRAND),
 )
+RARE_ZIPF = 1.5
 LINKED_QUANTILE = 0.9
 VECTOR_LENGTH = 2**14  # a product of two then fits 32 bits
 
 
 def compile_task(
-    name: str, draft: Draft, options: ScoringOptions, corrections: Sequence[tuple[str, str]] = ()
+    name: str,
+    draft: Draft,
+    options: ScoringOptions,
+    corrections: Sequence[tuple[str, str]] = (),
+    tagger: Tagger | None = None,
 ) -> Task:
-    """`corrections` are a spelling file's (word, misspelling) rows."""
+    """`corrections` are a spelling file's (word, misspelling) rows. `tagger` is one in training."""
     literal = options.preset == "snafu"
     english = draft.english and not literal
     meanings = _meanings(draft, english, literal)
     _add_corrections(meanings, draft, corrections, literal)
-    keys, values = key_table(meanings)
+    keys, values = key_table(meanings | (sound_alikes(draft, meanings) if english else {}))
     properties = np.array(list(draft.properties.values()), np.float32)
     return Task(
         name=make_strings([name]),
         score_names=None,
         n_measures=N_MEASURES,
         folding=folding_part(),
-        lexicon=Lexicon(keys=keys, meanings=values, **_entry_tables(draft, options)),
+        lexicon=Lexicon(
+            keys=keys,
+            meanings=values,
+            openings=opening_filter(meanings),
+            **_entry_tables(draft, options),
+        ),
         dictionary=english_dictionary() if english else NO_DICTIONARY,
-        spellings=spellings_part(meanings if english else {}, len(draft.entries)),
+        spellings=spellings_part(
+            _correctable(draft, meanings) if english else {}, len(draft.entries)
+        ),
         similarity=_similarity(draft),
         sounds=compile_sounds(entry.word for entry in draft.entries if draft.english),
         properties=Properties(make_strings(draft.properties), properties.reshape(-1)),
@@ -62,7 +77,8 @@ def compile_task(
         clustering=TROYER,
         literal=literal,
         time_limit=np.inf,
-        clues=english_clues() if draft.english and not literal else None,
+        clues=english_clues() if english else None,
+        tagger=(tagger or english_tagger()) if english else None,
     )
 
 
@@ -82,7 +98,8 @@ def _meanings(draft: Draft, english: bool, literal: bool) -> dict[str, int]:
                 found = verb_forms(name)
             else:
                 found = noun_forms(name) + singular_forms(name) * draft.singulars
-            found += [form.replace(" and ", " ") for form in (name, *found) if " and " in form]
+            # Written solid, it is never made of two members in running text.
+            found += [fold(form.replace(" and ", "")) for form in (name, *found) if " and " in form]
             yield from (form for form in found if fold(form) not in never)
 
     numbered = [(i + 1 << ENTRY_SHIFT, entry) for i, entry in enumerate(draft.entries)]
@@ -102,13 +119,23 @@ def _meanings(draft: Draft, english: bool, literal: bool) -> dict[str, int]:
 
     sexes_and_ages = [entry.word for entry in draft.entries if entry.marked("form")]
     for names, flag in (
-        (draft.modifiers, role.MODIFIER),
-        (draft.kinds + sexes_and_ages, role.KIND),
+        (draft.modifiers + draft.colours, role.MODIFIER),
+        (draft.kinds + draft.colours + sexes_and_ages, role.KIND),
         (draft.fillers, role.FILLER),
     ):
         for key in map(fold, names):
             meanings[key] = meanings.get(key, 0) | flag
     return meanings
+
+
+def _correctable(draft: Draft, meanings: dict[str, int]) -> dict[str, int]:
+    """The names that a misspelling may mean. Under a letter, a rare word is too long a shot."""
+    rare = ~(draft.properties["frequency"] >= RARE_ZIPF) if draft.letter else None
+    return (
+        meanings
+        if rare is None
+        else {k: m for k, m in meanings.items() if not rare[role.entry_of(m)]}
+    )
 
 
 def _explained(entries: list[Entry]) -> Iterator[tuple[int, str]]:
@@ -152,7 +179,6 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
     entries = draft.entries
     index = {entry.word: i for i, entry in enumerate(entries)}
     same_as, excluded = np.arange(len(entries), dtype=np.int32), np.zeros(len(entries), np.uint8)
-    covering = defaultdict(list)
     rejected = {mark: why for rule, mark, why in REJECTABLE if options.rule(rule) == "reject"}
     rejected |= {
         "outside": reason.SPELLING_FILE,
@@ -160,20 +186,17 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
         "number": reason.NUMBER,
     }
     roots: dict[str, int] = {}
-    merge, drop = options.rule("forms") == "merge", options.rule("superordinates") == "drop"
+    merge = options.rule("forms") == "merge"
     for i, entry in enumerate(entries):
         excluded[i] = next((rejected[mark] for mark in entry.marks if mark in rejected), 0)
         for base in entry.marked("form") if merge else ():
             same_as[i] = index.get(base, i)
         for root in entry.marked("root"):
             same_as[i] = roots.setdefault(root, i)
-        for subcategory in entry.marked("superordinate") if drop else ():
-            covering[subcategory].append(i)
-    general = set(chain(*covering.values()))
-    broader = [
-        [] if i in general else [k for name in entry.subcategories for k in covering[name]]
-        for i, entry in enumerate(entries)
-    ]
+    broader = (
+        _broader(draft, index) if options.rule("superordinates") == "drop" else [[]] * len(entries)
+    )
+    colourless = [bool({e.word, *e.subcategories} & set(draft.colourless)) for e in entries]
     ids = {name: i for i, name in enumerate(draft.subcategories)}
     own = [sorted({ids[name] for name in entry.subcategories if name in ids}) for entry in entries]
     return {
@@ -187,7 +210,26 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
         "broader": np.array(list(chain(*broader)), np.int32),
         "compounds": draft.compounds,
         "letter": ord(draft.letter or "\0"),
+        "open_class": bool(draft.letter) or draft.inflection == "verb",
+        "colourless": np.array(colourless if draft.colours else [], np.uint8),
     }
+
+
+def _broader(draft: Draft, index: dict[str, int]) -> list[list[int]]:
+    """For each entry, those that it is a kind of: by a mark, or by its name, as a barn owl is."""
+    entries, covering = draft.entries, defaultdict(list)
+    for i, entry in enumerate(entries):
+        for subcategory in entry.marked("superordinate"):
+            covering[subcategory].append(i)
+    above = [{k for name in entry.subcategories for k in covering[name]} for entry in entries]
+    for own, entry in zip(above, entries):
+        own.update(index[word] for word in entry.marked("kind") if word in index)
+        named = not (draft.compounds or entry.marked("kind"))  # Ice cream is no cream.
+        head = index.get(entry.word.rpartition(" ")[2]) if named else None
+        # A sea horse is no horse, nor a prairie dog a dog: their first subcategories differ.
+        if head is not None and {*entries[head].subcategories[:2]} <= {*entry.subcategories}:
+            own.add(head)
+    return [sorted(k for k in own if k != i and i not in above[k]) for i, own in enumerate(above)]
 
 
 def _similarity(draft: Draft) -> Similarity:

@@ -15,7 +15,8 @@ class Draft:
 
     Attributes:
         subcategories: Those that form clusters; entries may carry others.
-        modifiers, kinds, outside, never, compounds, inflection: As in `tasks.toml`.
+        modifiers, kinds, colours, colourless, outside, never, compounds, inflection: As in
+            `tasks.toml`.
         letter: The initial that a letter task asks for.
         linked: The similarity from which two words are linked. By default, a quantile.
         english: Whether English plurals, words and spelling correction apply.
@@ -30,6 +31,8 @@ class Draft:
     fillers: list[str] = field(default_factory=list)
     modifiers: list[str] = field(default_factory=list)
     kinds: list[str] = field(default_factory=list)
+    colours: list[str] = field(default_factory=list)
+    colourless: list[str] = field(default_factory=list)
     outside: list[str] = field(default_factory=list)
     never: list[str] = field(default_factory=list)
     compounds: bool = False

@@ -1,10 +1,10 @@
 """Building the tables in which the kernels look names up."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from pyfluency_kernels.arrays import U32, U64
+from pyfluency_kernels.arrays import U8, U32, U64
 from pyfluency_kernels.lexicon import MAX_PROBES, entry_of, hash_lines, reason_of
 from pyfluency_kernels.text.spelling import LONGEST_SPELLING, N_BUCKETS, Spellings, bucket_of
 from pyfluency_kernels.words import MODIFIED
@@ -51,3 +51,11 @@ def spellings_part(meanings: dict[str, int], n_entries: int) -> Spellings:
         bucket_starts=np.searchsorted(sorted(buckets), range(N_BUCKETS + 1)).astype(np.uint32),
         buckets=(np.argsort(buckets, kind="stable") // 2).astype(np.uint32),
     )
+
+
+def opening_filter(names: Iterable[str]) -> U8:
+    """A Bloom filter of the texts with which these folded names begin."""
+    openings = {name[:end] for name in names for end in range(1, len(name))}
+    bits = np.zeros(8 << len(openings).bit_length(), bool)
+    bits[hash_names(openings)[1] % len(bits)] = True
+    return np.packbits(bits, bitorder="little")

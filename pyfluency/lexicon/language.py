@@ -1,5 +1,6 @@
 """What is known of English: its words and its fillers. Other languages get neither."""
 
+from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
@@ -30,3 +31,11 @@ def english_dictionary() -> Dictionary:
 def english_fillers() -> list[str]:
     lines = (DATA / "english" / "fillers.txt").read_text(encoding="utf-8").splitlines()
     return [name.strip() for line in lines if line[0] != "#" for name in line.split(",")]
+
+
+def marked_words(name: str) -> Iterator[tuple[str, list[str]]]:
+    """Each line of a file of marks: the mark, and its words or phrases."""
+    for line in (DATA / "english" / name).read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            mark, _, words = line.partition(":")
+            yield mark, [word.strip() for word in words.split(",")]

@@ -23,6 +23,8 @@ REASONS = {
     "number": "a number",
     "same root": "same root as an earlier word",
     "first word decides": "judged by its first word",
+    "may be two": "may be two responses",
+    "compound": "made of two words",
 }
 
 

@@ -35,7 +35,7 @@ log = logging.getLogger("pyfluency")
 
 MOST_LISTS = 50_000
 SCRIPTS = ("draw.js", "person.js", "cohort.js", "start.js")
-_TOKEN = ("response", "word", "status", "reason", "suggestion")
+_TOKEN = ("response", "word", "status", "reason", "suggestion", "repeats")
 Data = dict[str, Any]
 
 

@@ -12,14 +12,20 @@ from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.strings import read_strings
 from pyfluency_kernels.text.reading import Batch
-from pyfluency_kernels.text.suggesting import suggest_entries
-from pyfluency_kernels.words import REASONS, STATUSES, UNDECIDED, UNRECOGNIZED, Words
+from pyfluency_kernels.text.suggesting import is_doubtful, suggest_entries
+from pyfluency_kernels.words import (
+    REASONS,
+    REPETITION,
+    STATUSES,
+    UNDECIDED,
+    Words,
+)
 
 from .engine import Call, Place, Trail, string_buffers
 
 
 class Word(NamedTuple):
-    """One response. `switch` is 1 where a new cluster starts, and None for the first word."""
+    """A response or an aside. `switch` is 1 where a cluster starts, and None for the first word."""
 
     position: int
     response: str
@@ -34,6 +40,7 @@ class Word(NamedTuple):
     delta_switch: int | None
     slope_switch: int | None
     cluster_start: int | None
+    repeats: str | None
 
 
 class CorrectWords(NamedTuple):
@@ -68,8 +75,10 @@ def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[Trail
     starts, words, _ = trail = call.words(batch, place)
     responses = _as_typed(batch, words)
     entries = pa.array(words.entry, mask=words.entry < 0)
+    opening = np.repeat(starts[:-1], np.diff(starts))
+    repeated = (words.status == REPETITION) & (opening + words.first < np.arange(starts[-1]))
     columns = {
-        "position": np.arange(starts[-1]) - np.repeat(starts[:-1], np.diff(starts)) + 1,
+        "position": np.arange(starts[-1]) - opening + 1,
         "response": responses,
         "word": labels.words.take(entries),
         "status": pa.array(STATUSES).take(words.status),
@@ -82,6 +91,7 @@ def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[Trail
         "delta_switch": _codes(words.delta_switch),
         "slope_switch": _codes(words.slope_switch),
         "cluster_start": pa.array(words.cluster_start + np.int64(1), mask=words.cluster_start < 0),
+        "repeats": responses.take(pa.array(opening + words.first, mask=~repeated)),
     }
     return trail, pa.table(columns)
 
@@ -139,7 +149,7 @@ def _spans(batch: Batch, start: I32, end: I32) -> pa.Array:
 
 def _suggestions(call: Call, batch: Batch, words: Words) -> pa.Array:
     entries = np.full(len(words.status), -1, np.int32)
-    unrecognized = words.status == UNRECOGNIZED
+    unrecognized = is_doubtful(words.status, words.reason, words.entry)
     if unrecognized.any():
         spans = _spans(batch, words.start[unrecognized], words.end[unrecognized])
         distinct = spans.dictionary_encode()

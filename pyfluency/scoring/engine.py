@@ -57,7 +57,15 @@ def batch_of(lists: Lists, verdicts: U8 = UNJUDGED) -> Batch:
         fixed(verdicts, np.uint8),
         UNCAUTIONED if lists.cautions is None else fixed(lists.cautions, np.int32),
         float(lists.duration),
+        label_key(lists.speaker) if lists.speaker else 0,
     )
+
+
+def label_key(label: str) -> int:
+    from ..lexicon.folding import fold
+    from ..lexicon.keys import hash_names
+
+    return int(hash_names([fold(label)])[0].view(np.int64)[0])
 
 
 def batch_of_one(responses: Any, onsets: Any) -> Batch:
@@ -81,6 +89,7 @@ def batch_of_one(responses: Any, onsets: Any) -> Batch:
         UNJUDGED,
         UNCAUTIONED,
         np.nan,
+        0,
     )
 
 
@@ -133,6 +142,7 @@ class Call(NamedTuple):
         code, row, _, found = score_batch(model, link, groups, batch, self.scratch(), results)
         if code:
             mend = "Check that lists have not run together."
+            mend = "Name that label with --speaker." if code == status.UNKNOWN_SPEAKER else mend
             raise InputError(f"{place(first + row)}: {status.MESSAGES[code]}. {mend}")
         return found
 

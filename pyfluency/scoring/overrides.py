@@ -11,20 +11,22 @@ import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import I32, I64, U8
 from pyfluency_kernels.cautions import ONSET_IGNORED, OTHER_LENGTH, OVERRAN
-from pyfluency_kernels.text.reading import DISTINCT, IGNORED
-from pyfluency_kernels.words import STATUSES, UNRECOGNIZED
+from pyfluency_kernels.text.talk import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
+from pyfluency_kernels.words import ASIDE, SOUND_ALIKE, STATUSES, UNRECOGNIZED
 
 from ..core.errors import InputError
-from ..core.lists import Lists
+from ..core.lists import KEYS, Lists
 from ..core.notices import Notice
-from ..io.names import task_name
+from ..io.names import named, task_name
 from ..io.reader import read_table
 from ..io.reviews import is_ruling
 from ..io.texts import numbered
 from .engine import Trail
 
 IGNORE = "ignore"
-Reader = Callable[[Lists], tuple[Trail, pa.Table]]
+VERDICTS = {name: 1 + i for i, name in enumerate(STATUSES)} | {"aside": IS_ASIDE, IGNORE: IGNORED}
+# Reads lists with or without telling talk from responses.
+Reader = Callable[[Lists, bool], tuple[Trail, pa.Table]]
 
 
 class Override(NamedTuple):
@@ -40,6 +42,16 @@ class Override(NamedTuple):
     status: str | None
 
 
+class Change(NamedTuple):
+    """A word of the audit trail, the text to score in its place, and the verdict on that."""
+
+    word: int
+    text: str
+    verdict: int
+    override: Override
+    renamed: bool
+
+
 class Reviewed(NamedTuple):
     """Lists with overrides applied. `typed` is what each changed string was, null for the rest."""
 
@@ -50,6 +62,10 @@ class Reviewed(NamedTuple):
 
 def _plain(text: str) -> str:
     return " ".join(text.lower().split()).lstrip("'")
+
+
+def _disagree(a: Override, b: Override) -> bool:
+    return any(x and y and _plain(x) != _plain(y) for x, y in zip(a[-2:], b[-2:]))
 
 
 class Overrides:
@@ -64,6 +80,10 @@ class Overrides:
                 f'{self.source}: expected the columns "response" and "word" or "status". Edit the'
                 " table that --words writes."
             )
+        for key in [key for key in KEYS if key not in columns]:
+            for name in named(list(columns), key)[:1]:
+                columns[key] = columns[name]
+        self._from_format_1 = "position" in columns and "as_scored" not in columns
         rulings = is_ruling(table).tolist()
         cells = [columns.get(name, [None] * len(table)) for name in Override._fields[1:]]
         self._by_response: dict[tuple[str | None, str], list[Override]] = defaultdict(list)
@@ -72,9 +92,13 @@ class Overrides:
             override = self._checked(Override(row, *((v or "").strip() or None for v in values)))
             if not rulings[row - 2]:
                 override = override._replace(word=None, status=None)
-            self._by_response[override.participant, _plain(override.response or "")].append(
-                override
-            )
+            alike = self._by_response[override.participant, _plain(override.response or "")]
+            for other in [o for o in alike if o[1:5] == override[1:5] and _disagree(o, override)]:
+                raise InputError(
+                    f"{self.source}, rows {other.row} and {row}: they rule differently on"
+                    f' "{override.response}". Delete one.'
+                )
+            alike.append(override)
             self._unmatched[row] = override
         self._responses = {response for _, response in self._by_response}
 
@@ -107,34 +131,78 @@ class Overrides:
                     found.append(override)
         return found
 
-    def apply(self, lists: Lists, task: str, read: Reader) -> Reviewed | None:
-        """Rewrite the lists, if any row changes how `read` reads them."""
-        (starts, _, found), words = read(lists)
+    def _matches(
+        self, lists: Lists, task: str, starts: I32, words: pa.Table
+    ) -> Iterator[tuple[int, dict[str, Any], Override]]:
+        """Each word that a row applies to: its number, its fields and the row."""
         distinct = pc.unique(words["response"]).to_pylist()
         named = pa.array([r for r in distinct if _plain(r) in self._responses], pa.string())
         candidates = np.flatnonzero(pc.is_in(words["response"], named).to_numpy())
         owners = np.searchsorted(starts, candidates, "right") - 1
-        texts: dict[int, str] = {}
-        corrections: dict[str, Override] = {}
-        verdicts = np.zeros(len(words), np.uint8)
         keys = lists.table.select(["participant", "visit"]).take(owners).to_pylist()
         for i, key, word in zip(candidates.tolist(), keys, words.take(candidates).to_pylist()):
-            for override in self._find(key | {"task": task}, word):
-                text, verdict = _change(override, word)
-                if text is not None:
-                    texts[i], verdicts[i] = text, verdict
-                    if text != word["response"]:
-                        corrections[text] = override if verdict else override._replace(status=None)
+            yield from ((i, word, override) for override in self._find(key | {"task": task}, word))
+
+    def _changes(
+        self, lists: Lists, task: str, read: Reader, now: Trail, words: pa.Table
+    ) -> Iterator[Change]:
+        """What the rows ask. A table from before asides counts talk among the responses."""
+        placed = set()
+        if self._from_format_1:
+            (starts, then, _), old = read(lists, False)
+            for i, word, override in self._matches(lists, task, starts, old):
+                if override.participant and override.position:
+                    placed.add(override)
+                    at = int(np.searchsorted(now.words.start, then.start[i], "right")) - 1
+                    text, verdict = _change(override, word)
+                    held = at >= 0 and then.start[i] < now.words.end[at] and text is not None
+                    if held and not (verdict == IGNORED and now.words.status[at] == ASIDE):
+                        yield Change(at, str(text), verdict, override, text != word["response"])
+        for i, word, override in self._matches(lists, task, now.starts, words):
+            if override in placed:
+                continue
+            if word["status"] == "aside" and override.status not in (None, "aside", IGNORE):
+                override = override._replace(word=override.word or self._named_in(override, read))
+            text, verdict = _change(override, word)
+            if text is not None:
+                yield Change(i, text, verdict, override, text != word["response"])
+
+    def apply(self, lists: Lists, task: str, read: Reader) -> Reviewed | None:
+        """Rewrite the lists, if any row changes how `read` reads them."""
+        trail, words = read(lists, True)
+        texts: dict[int, str] = {}
+        corrections: dict[str, Override] = {}
+        verdicts = np.where(trail.words.status == ASIDE, IS_ASIDE, NO_ASIDE).astype(np.uint8)
+        # Alone in a cell, it would be taken for the member that it sounds like.
+        verdicts[(trail.words.reason == SOUND_ALIKE) & (trail.words.entry < 0)] = VERDICTS[
+            "intrusion"
+        ]
+        for i, text, verdict, override, renamed in self._changes(lists, task, read, trail, words):
+            texts[i], verdicts[i] = text, verdict or NO_ASIDE
+            if renamed:
+                corrections[text] = override if verdict else override._replace(status=None)
         if not texts:
             return None
         self._check_corrections(corrections, read)
-        timed = lists.cautioned(found & (ONSET_IGNORED | OVERRAN | OTHER_LENGTH))
-        return _rewrite(timed, starts, words, texts, verdicts)
+        timed = lists.cautioned(trail.cautions & (ONSET_IGNORED | OVERRAN | OTHER_LENGTH))
+        return _rewrite(timed, trail.starts, words, texts, verdicts)
+
+    def _named_in(self, override: Override, read: Reader) -> str:
+        """The one member, or else the one word, in an aside that is ruled to be a response."""
+        said = pa.array([[override.response, " I"]], pa.list_(pa.string()))
+        words = read(Lists(numbered(1, None), said, running=np.ones(1, bool)), False)[1].to_pylist()
+        named = {w["word"] for w in words} - {None, "i"} or {w["response"] for w in words}
+        if len(named) != 1:
+            raise InputError(
+                f"{self.source}, row {override.row}: which word of this aside is the response?"
+                " Write it in the column word."
+            )
+        return str(named.pop())
 
     def _check_corrections(self, corrections: dict[str, Override], read: Reader) -> None:
         # Beside a first person, no word is taken for an examiner's note.
         said = pa.array([[text, "I"] for text in corrections], pa.list_(pa.string()))
-        (starts, trail, _), _ = read(Lists(numbered(len(said), None), said))
+        (starts, trail, _), _ = read(Lists(numbered(len(said), None), said), False)
         for (text, override), start, end in zip(corrections.items(), starts, starts[1:]):
             statuses = trail.status[start:end][trail.item[start:end] % 2 == 0].tolist()
             if len(statuses) != 1 or statuses == [UNRECOGNIZED] and not override.status:
@@ -165,8 +233,8 @@ def _change(override: Override, word: dict[str, Any]) -> tuple[str | None, int]:
     status = override.status if override.status != word["status"] else None
     renamed = override.word and _plain(override.word) != word["word"]
     text = override.word if renamed else word["response"]
-    if status == IGNORE:
-        return word["response"], IGNORED
+    if status in (IGNORE, "aside"):
+        return word["response"], VERDICTS[status]
     # The kernel finds repetitions itself, unless the reviewer rules on this very response.
     if status == "correct" and word["status"] == "repetition":
         if override.position and override.participant and not renamed:
@@ -174,7 +242,7 @@ def _change(override: Override, word: dict[str, Any]) -> tuple[str | None, int]:
         status = None
     if status in (None, "unrecognized") or (renamed and status == "repetition"):
         return (text, 0) if renamed else (None, 0)
-    return text, 1 + STATUSES.index(status)
+    return text, VERDICTS[status]
 
 
 def _rewrite(

@@ -14,7 +14,16 @@ from ..core.model_file import read_card
 from ..core.options import FILES, ScoringOptions
 from ..lexicon.tasks import load_task
 
-BULKY = ("folding", "dictionary", "lexicon", "spellings", "similarity", "properties", "clues")
+BULKY = (
+    "folding",
+    "dictionary",
+    "lexicon",
+    "spellings",
+    "similarity",
+    "properties",
+    "clues",
+    "tagger",
+)
 
 
 def _built_in(task: Task, root: Root) -> Task | None:

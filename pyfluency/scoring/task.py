@@ -13,13 +13,15 @@ from pyfluency_kernels.arrays import F64, I32, U8
 from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.scoring import Results
-from pyfluency_kernels.text.reading import IGNORED, Batch
-from pyfluency_kernels.words import CORRECT, OVERRIDE, REASONS
+from pyfluency_kernels.text.reading import NO_TALK, Batch
+from pyfluency_kernels.text.talk import IGNORED
+from pyfluency_kernels.words import ASIDE, CORRECT, OVERRIDE, REASONS
 
 from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.model_file import measures_of
 from ..core.options import Names
+from ..io.cells import offsets_of
 from ..io.reviews import as_scored
 from .audit import CorrectWords, Labels, Word, audit, caution_column, with_columns, with_other_rows
 from .engine import NO_BYTES, NO_STARTS, REVIEWED, Call, Trail, batch_of, batch_of_one, lists_of_one
@@ -171,11 +173,12 @@ class TaskEngine:
         kept = np.sort(
             kept[np.unique(owners[kept] << 32 | words.entry[kept], return_index=True)[1]]
         )
+        before = offsets_of(words.status != ASIDE).astype(np.int32)
         return CorrectWords(
             np.searchsorted(kept, starts).astype(np.int32),
             words.entry[kept],
-            (kept - starts[owners[kept]]).astype(np.int32),
-            np.diff(starts),
+            before[kept] - before[starts[owners[kept]]],
+            np.diff(before[starts]),
         )
 
     def _reviewed(self, lists: Lists) -> tuple[Batch, pa.Array | None]:
@@ -187,6 +190,7 @@ class TaskEngine:
             return batch_of(lists, REVIEWED), None
         return batch_of(reviewed.lists, reviewed.verdicts), reviewed.typed
 
-    def _unreviewed(self, lists: Lists) -> tuple[Trail, pa.Table]:
+    def _unreviewed(self, lists: Lists, with_talk: bool) -> tuple[Trail, pa.Table]:
         call = self.everything._replace(groups=at.COUNTS)
-        return audit(call, self.labels, batch_of(lists), lists.place)
+        batch = batch_of(lists) if with_talk else batch_of(lists)._replace(speaker=NO_TALK)
+        return audit(call, self.labels, batch, lists.place)

@@ -78,7 +78,7 @@ def test_a_model_learns_its_tests_length(cohort):
     model = pf.train(long, **STUDY)
     assert model.predict(long)["risk"].notna().all()
     assert set(codes(model.predict(long, duration=60))) == {"other_length"}
-    assert set(codes(model.predict(long.assign(onset=long["onset"] / 3)))) == {"maybe_shorter"}
+    assert set(codes(model.predict(long.assign(onset=long["onset"] / 3)))) == {"length_unsure"}
 
 
 @pytest.mark.parametrize("name", ["appended_twice.csv", "rows_doubled.csv"])

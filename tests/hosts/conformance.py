@@ -22,6 +22,7 @@ import pandas as pd
 
 import pyfluency as pf
 from benchmarks.specimens import SPECIMENS, cohort, trained
+from benchmarks.talk import SETS, unmarked
 from pyfluency.cohort.loading import load_visits
 from pyfluency.core.study_options import VisitOptions
 from pyfluency.predict.risks import assess
@@ -37,6 +38,7 @@ from pyfluency_kernels.text.reading import Batch
 
 NAN = math.nan
 VERDICTS = {None: 0, "correct": 1, "repetition": 2, "intrusion": 3, "distinct": 5, "ignored": 6}
+VERDICTS |= {"aside": 7, "no_aside": 8}
 WORD_TEXTS = ("word", "status", "reason", "suggestion")
 WORD_NUMBERS = ("onset", "switch", "drop_switch", "delta_switch", "slope_switch", "cluster_start")
 
@@ -63,7 +65,11 @@ AWKWARD = [
     said(["Émeu", "ＬＩＯＮ", "o\u0301kapi", "犬", "🐕", "fox 🦊", "ΓΆΤΑ", "\ufeffowl", "b\0at"]),
     said([b"\xff", b"do\xc3", b"\xe2\x82", b"\xed\xa0\x80cat", b"\xc0\x80", b"li\xf0\x9fon"]),
     said(["um a dog, a polar", "bear and er a guinea pig", "dog"], [1, 4, 20], transcript=True),
-    said(["dog", "zorse", "dog", "cat", "cow", "table"], None, list(VERDICTS)),
+    said(["dog", "zorse", "dog", "cat", "cow", "table", "pig", "my owl"], None, list(VERDICTS)),
+    said(["dog", "did I say cat?", "(laughs)", "wale", "brown dog", "DK"], [1, 3, 5, 7, 9, 11]),
+    said(["A: go. B: dog"], transcript=True),
+    said(["tiger shark dear gunie pig"], transcript=True),
+    *(said([text], transcript=True) for text in unmarked(SETS / "practice.csv")["transcript"][::4]),
     said(["dog", "cat", "cow", "pig"], [1, NAN, 70, 200]),
     said(["lion", "tiger", "shark"] * 100),
     said(["dog", "cat"], [5, 4]),
@@ -95,6 +101,7 @@ def scoring(scorer, task, responses):
         ],
         UNCAUTIONED,
         NAN,
+        0,
     )
     call, values = own.everything, np.empty(len(own.places))
     results = Results(call.columns, values, 0, 1, NO_BYTES, NO_STARTS, NO_STARTS)

@@ -19,7 +19,7 @@ from pyfluency_kernels import __version__, status
 from pyfluency_kernels.container import FORMAT_VERSION
 from pyfluency_kernels.predict import visit
 from pyfluency_kernels.predict.visit import DECISIONS
-from pyfluency_kernels.text.reading import DISTINCT, IGNORED
+from pyfluency_kernels.text.talk import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
 from pyfluency_kernels.words import STATUSES
 
 HEADER = (PACKAGE / "c/pyfluency.h").read_text()
@@ -45,6 +45,8 @@ def test_the_headers_numbers_are_the_kernels():
     verdicts = {f"IS_{name.upper()}": 1 + i for i, name in enumerate(STATUSES[:3])}
     assert enum("pf_verdict") == {
         "NO_VERDICT": 0,
+        "IS_ASIDE": IS_ASIDE,
+        "IS_NO_ASIDE": NO_ASIDE,
         **verdicts,
         "IS_DISTINCT": DISTINCT,
         "IS_IGNORED": IGNORED,

@@ -34,6 +34,9 @@ def settled(times, limit=math.inf):
 def test_the_fewest_onsets_are_set_aside(times):
     values, _, found = settled(times)
     kept, known = values[~np.isnan(values)], sum(time == time for time in times)
+    if known > 2 and len({time for time in times if time == time}) == 1:
+        assert len(kept) == 0 and found == ONSET_IGNORED
+        return
     assert len(kept) == (naive_rise(times) if 2 * naive_rise(times) >= known else 0)
     assert (np.diff(kept) >= 0).all() and all(a == b or a != a for a, b in zip(values, times))
     assert bool(found & ONSET_IGNORED) == (len(kept) < known)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from wordfreq import top_n_list
 
+import pyfluency as pf
 from benchmarks import agreement
 from benchmarks.agreement import audit, members, scorer
 
@@ -35,7 +36,16 @@ def test_the_common_words_taken_for_animals_are_animals():
     plain = """bat bear bird bull cat chicken cricket dog eagle fish fly fox horse human lion
         mouse robin rooster seal snake spider tiger turkey wolf"""
     ambiguous = "ass bass bitch jay kid labrador martin ray sole"
-    assert taken == {*plain.split(), *ambiguous.split()}
+    assert taken == {*plain.split(), *ambiguous.split(), "deer", "mussel", "whale"}  # by sound
+    scorer, common = pf.Scorer("animals"), top_n_list("en", 5000)
+    for form in ("aardvark {} okapi", "aardvark, {}, okapi"):
+        running = {
+            w.word
+            for word in common
+            for w in scorer.score_list(form.format(word)).words
+            if w.status == "correct"
+        }
+        assert running <= {*plain.split(), *ambiguous.split(), "aardvark", "okapi"}
 
 
 def test_other_names_are_repetitions_but_breeds_and_young_are_not():

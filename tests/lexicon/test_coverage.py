@@ -71,9 +71,9 @@ def test_marks_and_settings_refer_to_what_exists(family):
     for entry in entries:
         assert entry.word == entry.word.lower()
         kinds = {mark.partition(":")[0] for mark in entry.marks}
-        assert kinds <= {"superordinate", "form", "mythical", "extinct", "brand"}, entry
+        assert kinds <= {"superordinate", "kind", "form", "mythical", "extinct", "brand"}, entry
         assert set(entry.marked("superordinate")) <= subcategories, entry
-        assert set(entry.marked("form")) <= words, entry
+        assert set(entry.marked("form") + entry.marked("kind")) <= words, entry
     assert set(settings["wordnet_kinds"]) <= subcategories
     for task in settings["tasks"].values():
         assert {*task["subcategories"], *task.get("members", [])} <= subcategories
@@ -137,7 +137,7 @@ def outside_words(wordnet, task):
 def test_common_words_outside_a_category_are_not_taken_for_members(wordnet, task):
     outside = outside_words(wordnet, task)
     words = read_words(task, [[word] for word in outside])
-    taken = words.response[words.status.isin(FOUND)].tolist()
+    taken = words.response[words.status.isin(FOUND) & (words.reason != "sounds alike")].tolist()
     assert len(taken) < 0.01 * len(outside), taken
 
 

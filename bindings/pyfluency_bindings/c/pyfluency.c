@@ -242,7 +242,7 @@ pf_status pf_list_add(pf_workspace *work, const char *text, size_t size, double 
 
 pf_status pf_list_override(pf_workspace *work, int32_t string, pf_verdict verdict) {
     if (!work) return PF_NULL_POINTER;
-    if (string < 0 || string >= work->n_strings || (uint32_t)verdict > PF_IS_IGNORED)
+    if (string < 0 || string >= work->n_strings || (uint32_t)verdict > PF_IS_NO_ASIDE)
         return PF_BAD_ARGUMENT;
     work->verdicts[string] = (uint8_t)verdict;
     work->reviewed |= verdict != PF_NO_VERDICT;

@@ -50,6 +50,7 @@ typedef enum pf_status {
     PF_LIST_TOO_LONG = 22,
     PF_ONSETS_BACKWARDS = 23, /* no call gives this */
     PF_LIST_TOO_VARIED = 24,
+    PF_UNKNOWN_SPEAKER = 25, /* label the participant's turns "Participant:" */
     PF_NO_PREDICTOR = 30,
     PF_UNREADABLE_LIST = 31,
     PF_NO_LIST = 32,
@@ -124,7 +125,9 @@ typedef enum pf_verdict {
     PF_IS_REPETITION = 2,
     PF_IS_INTRUSION = 3,
     PF_IS_DISTINCT = 5,   /* correct, though it looks like a repetition */
-    PF_IS_IGNORED = 6     /* no response */
+    PF_IS_IGNORED = 6,    /* no response */
+    PF_IS_ASIDE = 7,      /* talk */
+    PF_IS_NO_ASIDE = 8    /* responses, to be judged as usual, though it looks like talk */
 } pf_verdict;
 
 /* Records an examiner's ruling on the list's `string`-th string, counted from 0. */
@@ -166,13 +169,15 @@ typedef enum pf_word_field {
     PF_WORD_DELTA_SWITCH = 6, /* by the delta-similarity rule, */
     PF_WORD_SLOPE_SWITCH = 7, /* and by the slope-difference rule, which needs onsets */
     PF_WORD_CLUSTER_START = 8, /* the word that starts its cluster; Troyer's clusters overlap */
+    PF_WORD_REPEATS = 9,       /* the earlier word that a repetition repeats */
     /* Text, NULL where there is none */
     PF_WORD_ENTRY = 100,     /* the lexicon's word for it */
-    PF_WORD_STATUS = 101,    /* "correct", "repetition", "intrusion" or "unrecognized" */
+    PF_WORD_STATUS = 101,    /* "correct", "repetition", "intrusion", "unrecognized" or "aside" */
     PF_WORD_REASON = 102,    /* why it was not taken as typed */
-    PF_WORD_SUGGESTION = 103 /* a word spelled like an unrecognized response */
+    PF_WORD_SUGGESTION = 103 /* a word that is spelled or sounds like a doubtful response */
 } pf_word_field;
 
+/* The responses, with the stretches of talk among them as words whose status is "aside". */
 PF_API int32_t pf_word_count(const pf_workspace *work);
 PF_API double pf_word_number(const pf_workspace *work, int32_t word, pf_word_field field);
 PF_API const char *pf_word_text(pf_workspace *work, int32_t word, pf_word_field field);

@@ -37,7 +37,7 @@ export type List =
     };
 
 /** An examiner's ruling. "distinct" is correct, though it looks like a repetition. */
-export type Verdict = "correct" | "repetition" | "intrusion" | "distinct" | "ignored";
+export type Verdict = "correct" | "repetition" | "intrusion" | "distinct" | "ignored" | "aside" | "no_aside";
 
 /** Lists in the layout of an Arrow list<string>. */
 export interface Batch {
@@ -54,7 +54,7 @@ export interface Word {
   response: string;
   /** The lexicon's word for it. */
   word: string | null;
-  status: "correct" | "repetition" | "intrusion" | "unrecognized";
+  status: "correct" | "repetition" | "intrusion" | "unrecognized" | "aside";
   /** Why it was not taken as typed. */
   reason: string | null;
   /** A word spelled like an unrecognized response. */

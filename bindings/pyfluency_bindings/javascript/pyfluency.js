@@ -7,7 +7,7 @@ const PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3,
 const PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6, PF_WORD_SLOPE_SWITCH = 7, PF_WORD_CLUSTER_START = 8;
 const PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101, PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103;
 const PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2;
-const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5, ignored: 6 };
+const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5, ignored: 6, aside: 7, no_aside: 8 };
 const SEXES = { male: 0, female: 1, unknown: 2 };
 
 const NO_CAUTIONS = Object.freeze([]);

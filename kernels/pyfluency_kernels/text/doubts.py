@@ -11,6 +11,7 @@ from ..lexicon import FNV_BASIS, bisect, extend_key, fingerprint
 from ..parts import part
 from ..words import (
     INTRUSION,
+    MAY_BE_TWO,
     MYTHICAL,
     REPETITION,
     SAME_ROOT,
@@ -66,7 +67,10 @@ def response_marks(evidence: Evidence, words: Words, i: int) -> int:
     first = end = as_int(words.token[i])
     marks = 0
     while end < evidence.n_tokens and evidence.tokens.end[end] <= words.end[i]:
-        marks |= marks_of(evidence.clues, evidence.tokens.key[end]) & (FOREIGN | NOTE)
+        marks |= marks_of(evidence.clues, evidence.tokens.key[end]) & (
+            FOREIGN | NOTE | FIRST_PERSON
+        )
+        marks |= phrase_marks(evidence, end - 1, end + 1) & NOTE if end > first else 0
         end += 1
     return marks | phrase_marks(evidence, first, end)
 
@@ -84,6 +88,18 @@ def is_blank(text: U8, evidence: Evidence) -> bool:
 
 
 @kernel
+def is_code(evidence: Evidence, words: Words, n: int) -> bool:
+    """Whether there are only a few letters, which are no response: "NT", "D/C", ".m", "No"."""
+    letters = evidence.tokens.bounds[evidence.n_tokens]
+    if len(evidence.clues.marks) == 0 or not 0 < letters <= 3 or evidence.folded[0] > 127:
+        return False
+    for i in range(n):
+        if words.status[i] != UNRECOGNIZED and words.end[i] - words.start[i] > 1:
+            return False
+    return n > 0 or letters == 1 or marks_of(evidence.clues, evidence.tokens.key[0]) == NEUTRAL
+
+
+@kernel
 def is_note(evidence: Evidence, words: Words, n: int) -> bool:
     """Whether the words say that there was no test, and are no attempt at it.
 
@@ -91,10 +107,11 @@ def is_note(evidence: Evidence, words: Words, n: int) -> bool:
     """
     tokens, i, members = evidence.tokens, 0, 0
     sure = opening = hinted = False
+    pair = 0
     for t in range(evidence.n_tokens):
-        marks = marks_of(evidence.clues, tokens.key[t])
-        if t + 1 < evidence.n_tokens:
-            marks |= phrase_marks(evidence, t, t + 2) & NOTE
+        marks = marks_of(evidence.clues, tokens.key[t]) | pair
+        pair = phrase_marks(evidence, t, t + 2) & NOTE if t + 1 < evidence.n_tokens else 0
+        marks |= pair
         if marks & FIRST_PERSON:
             return False
         while i < n and words.end[i] <= tokens.start[t]:
@@ -102,9 +119,11 @@ def is_note(evidence: Evidence, words: Words, n: int) -> bool:
         member = i < n and words.token[i] <= t and words.status[i] <= REPETITION
         sure |= marks & NOTE != 0
         opening |= marks & NOTE != 0 and not (member or members)
-        hinted |= marks & HINT != 0 and not member
+        hinted |= marks & HINT != 0 and not (member and words.token[i] == t)
         members += member and not marks & (NOTE | HINT | NEUTRAL)
-    return opening and 3 * members <= evidence.n_tokens if members else sure or (hinted and n <= 6)
+    if members:
+        return opening and members < 3 and 3 * members <= evidence.n_tokens
+    return sure or (hinted and n <= 6) or is_code(evidence, words, n)
 
 
 @kernel
@@ -112,13 +131,11 @@ def not_given(text: U8, evidence: Evidence, words: Words, n: int) -> bool:
     """Whether the strings of a list are blanks, codes or a note."""
     if n == 0 and is_blank(text, evidence):
         return True
-    # Most lists open with three members, and are spared the search.
-    if (
-        n > 3
-        and words.token[0] == 0
-        and max(words.status[0], words.status[1], words.status[2]) == 0
-    ):
-        return False
+    members = 0
+    for i in range(n):
+        members += words.status[i] <= REPETITION
+        if members > 3:
+            return False
     return evidence.n_tokens <= LONGEST_NOTE and is_note(evidence, words, n)
 
 
@@ -153,7 +170,7 @@ def other_task(evidence: Evidence, words: Words, n: int, marks: U16) -> bool:
         for i in range(n):
             same = folded[bounds[words.token[i]]] == folded[bounds[words.token[k]]]
             marks[i] = same and words.status[i] != UNRECOGNIZED
-        if reads_better(words, n, marks, as_int(1), as_int(4)):
+        if reads_better(words, n, marks, as_int(1), as_int(3 if n > 6 else 4)):
             return True
     return False
 
@@ -175,7 +192,7 @@ def language_cautions(words: Words, n: int, marks: U16) -> int:
         return cautions.OTHER_LANGUAGE
     if strangers >= 2 and foreign >= 3 and 3 * foreign > different:
         return cautions.OTHER_LANGUAGE
-    return cautions.UNRECOGNIZED if strangers >= 2 else 0
+    return cautions.UNRECOGNIZED if strangers and foreign >= 2 else 0
 
 
 @kernel
@@ -194,7 +211,7 @@ def has_copy(words: Words, n: int) -> bool:
 
 
 @kernel
-def doubts(evidence: Evidence, words: Words, n: int, marks: U16) -> int:
+def doubts(evidence: Evidence, words: Words, n: int, lettered: bool, marks: U16) -> int:
     """The cautions that the responses of a test give. `marks` is scratch."""
     found = odd = intrusions = unrecognized = repeated = 0
     for i in range(n):
@@ -202,8 +219,12 @@ def doubts(evidence: Evidence, words: Words, n: int, marks: U16) -> int:
         intrusions += words.status[i] == INTRUSION
         unrecognized += words.status[i] == UNRECOGNIZED
         repeated += words.first[i] < i
+        found |= cautions.TWO_READINGS * (words.reason[i] == MAY_BE_TWO)
     if repeated and has_copy(words, n):
-        found = cautions.COPIED
+        found |= cautions.COPIED
+    # Under a letter, a word or two such as "aphasia" may be the list or a note on it.
+    if lettered and 0 < n < 3 and response_marks(evidence, words, as_int(0)) & HINT:
+        found |= cautions.NOTE
     if odd == 0:
         return found
     outside = intrusions + unrecognized

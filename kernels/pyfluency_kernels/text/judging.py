@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import U8, as_int
 from ..jit import kernel
 from ..lexicon import Lexicon
-from ..words import CORRECT, REPETITION, SUPERORDINATE, Correct, Words
+from ..words import CORRECT, KIND_OF, REPETITION, SUPERORDINATE, Correct, Words
 
 MAX_SUBCATEGORIES = 1 << 16
 UNSEEN, SEEN = 64, 65  # a subcategory's state until it is given a bit
@@ -41,6 +41,15 @@ def drop_superordinates(lexicon: Lexicon, words: Words, n: int) -> None:
     for i in range(n):
         entry = words.entry[i]
         if entry >= 0 and words.status[i] <= REPETITION:
+            # The heron beside a pink heron, which a model of format 1 credits.
+            plain = np.uint64(np.uint32(lexicon.same_as[entry]))
+            for j in range(n if words.identity[i] != plain and words.reason[i] == KIND_OF else 0):
+                if (
+                    words.identity[j] == plain
+                    and words.status[j] == CORRECT
+                    and len(lexicon.openings)
+                ):
+                    words.status[j], words.reason[j] = REPETITION, SUPERORDINATE
             for k in range(lexicon.broader_starts[entry], lexicon.broader_starts[entry + 1]):
                 for j in range(n):
                     if words.entry[j] == lexicon.broader[k] and words.status[j] == CORRECT:

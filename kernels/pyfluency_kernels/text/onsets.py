@@ -8,6 +8,7 @@ from ..jit import kernel
 
 # Typing and the marking of onsets swap neighbours by up to about this many seconds.
 REVERSAL = 1.5
+FASTEST = 0.05  # seconds a word. A faster list has its times in another unit, or all the same.
 USUAL_SECONDS = 60.0
 # A last word that is begun as time is called does not make the test a longer one.
 GRACE_SECONDS = 5.0
@@ -39,13 +40,18 @@ def settle_onsets(onsets: F64, n: int, time_limit: float, lengths: I32) -> tuple
     The last onset is NaN if none is known. A response of unknown time is in time if it comes
     before the first that is known not to be.
     """
-    found, latest = 0, 0.0
+    found, latest, earliest, known = 0, 0.0, math.inf, 0
     for i in range(n):
         if onsets[i] < latest - REVERSAL or onsets[i] == math.inf:
             keep_longest_rise(onsets, n, lengths)
             found = cautions.ONSET_IGNORED
             break
-        latest = onsets[i] if onsets[i] > latest else latest
+        if not math.isnan(onsets[i]):
+            latest, earliest, known = max(latest, onsets[i]), min(earliest, onsets[i]), known + 1
+    if known > 2 and not found and latest - earliest < FASTEST * (known - 1):
+        found = cautions.ONSET_IGNORED
+        for i in range(n):
+            onsets[i] = math.nan
     latest, known, kept = 0.0, 0, n
     for i in range(n):
         if onsets[i] > time_limit:
@@ -54,6 +60,8 @@ def settle_onsets(onsets: F64, n: int, time_limit: float, lengths: I32) -> tuple
         if not math.isnan(onsets[i]):
             onsets[i] = latest = max(latest, onsets[i])
             known = i + 1
+    if n - kept > max(kept, 2) and 3 * earliest > time_limit:
+        found |= cautions.LATE_START
     if known < kept and time_limit < math.inf:
         found |= cautions.LIMIT_UNSURE
     return kept, latest if known or not kept else math.nan, found
@@ -78,6 +86,7 @@ def length_cautions(last: float, duration: float, time_limit: float, trained: fl
     overran = uncut or last > planned + GRACE_SECONDS
     if trained > 0 and (overran or planned != trained):
         return cautions.OTHER_LENGTH
-    if trained > USUAL_SECONDS + GRACE_SECONDS and last <= USUAL_SECONDS and not stated:
-        return cautions.MAYBE_SHORTER
+    longer = trained > USUAL_SECONDS + GRACE_SECONDS and not last > USUAL_SECONDS
+    if not stated and (longer or (0 < trained < USUAL_SECONDS and math.isnan(last))):
+        return cautions.LENGTH_UNSURE
     return cautions.OVERRAN if overran else 0

@@ -5,38 +5,44 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import cautions, status
-from ..arrays import F64, I32, U8, U16, as_int
-from ..jit import inlined, kernel
-from ..lexicon import FNV_PRIME, Dictionary, Lexicon
+from ..arrays import F64, I32, U8, as_int
+from ..jit import kernel
+from ..lexicon import FNV_PRIME
 from ..model import Task
-from ..parts import carve, open_part, scratch_bytes
+from ..parts import carve, open_part
 from ..strings import count_strings
-from ..words import CORRECT, FORM, OVERRIDE, SAME_ROOT, Words
-from .doubts import Clues, Evidence, doubts, not_given
-from .judging import MAX_SUBCATEGORIES, drop_superordinates, mark_repetitions, mask_subcategories
-from .names import Names, Vocabulary, find_names, literal_names
+from ..words import ASIDE, CORRECT, FORM, OVERRIDE, SAME_ROOT, Words
+from .asides import holds_note, move_word, open_asides
+from .doubts import Evidence, doubts, not_given
+from .judging import drop_superordinates, mark_repetitions, mask_subcategories
+from .names import find_names, literal_names
 from .onsets import length_cautions, settle_onsets
-from .responses import Reading, find_responses
-from .spelling import Spellings
-from .tokens import LONGEST_FOLD, Folding, Tokens, tokenise
+from .responses import find_responses
+from .scratch import (
+    READING_BYTES,
+    STATES_AT,
+    Reading,
+    Tallies,
+    Vocabulary,
+    open_reading,
+    open_vocabulary,
+)
+from .tagger import CLASS_BITS, NOTED
+from .talk import (
+    DISTINCT,
+    IGNORED,
+    IS_ASIDE,
+    MAYBE_SPEECH,
+    SPEECH,
+    mark_talk,
+    may_hold_talk,
+    verdict_on,
+)
+from .tokens import Folding, tokenise
+from .turns import CLOSES, COLON, DASH, read_gaps, set_notes_apart, set_others_apart
 
-MAX_TOKENS = 5 * status.MAX_RESPONSES
-FOLDED_BYTES = LONGEST_FOLD // 2 * status.MAX_LIST_BYTES + 8
-NAMES_AT = scratch_bytes(Tokens, MAX_TOKENS + 1)
-FOLDED_AT = NAMES_AT + scratch_bytes(Names, MAX_TOKENS + 1)
-STATES_AT = FOLDED_AT + FOLDED_BYTES
-READING_BYTES = STATES_AT + MAX_SUBCATEGORIES
-
-# A reviewer's verdict on a string is 0 for none, 1 + a status, that it repeats nothing, or
-# that it is no response.
-DISTINCT, IGNORED = 5, 6
-
-
-class Tallies(NamedTuple):
-    """Scratch at STATES_AT, an item for each response."""
-
-    lengths: I32
-    marks: U16
+# A `speaker` that asks for format 1's reading, in which nothing is talk.
+NO_TALK = -1
 
 
 class Batch(NamedTuple):
@@ -50,15 +56,7 @@ class Batch(NamedTuple):
     verdicts: U8  # for each string; empty if nobody reviewed the lists
     cautions: I32  # for each list, those that only its reader can know
     duration: float  # the tests' seconds; NaN unless stated
-
-
-@inlined
-def open_reading(scratch: U8) -> Reading:
-    return Reading(
-        scratch[FOLDED_AT:STATES_AT],
-        carve(scratch, 0, Tokens, MAX_TOKENS + 1),
-        carve(scratch, NAMES_AT, Names, MAX_TOKENS + 1),
-    )
+    speaker: int  # the key of the participant's label; 0 unless stated
 
 
 @kernel
@@ -77,92 +75,136 @@ def check_list(batch: Batch, first: int, last: int) -> int:
 
 
 @kernel
-def annotate(batch: Batch, first: int, words: Words, n: int) -> tuple[int, bool]:
-    """Add onsets and verdicts. Returns the responses that remain, and whether any has a verdict."""
-    previous, kept, ruled = -1, 0, False
+def annotate(
+    batch: Batch, first: int, words: Words, n: int, asides: Words
+) -> tuple[int, int, bool]:
+    """Add onsets and verdicts, and move the asides out.
+
+    Returns the responses that remain, the asides, and whether anything has a verdict.
+    """
+    previous, kept, moved, ruled = -1, as_int(0), as_int(0), False
     for i in range(n):
         item = first + words.item[i]
-        verdict = batch.verdicts[item] if item < len(batch.verdicts) else 0
+        verdict = verdict_on(batch.verdicts, item)
         ruled |= verdict != 0
         if verdict == IGNORED:
             continue
-        if kept < i:
-            move_response(words, i, kept)
         # Only the first response in a string starts when the string does.
         timed = item < len(batch.onsets) and item != previous
-        words.item[kept], previous = item, item
-        words.onset[kept] = batch.onsets[item] if timed else np.nan
+        words.item[i], words.onset[i], previous = (
+            item,
+            batch.onsets[item] if timed else np.nan,
+            item,
+        )
+        if verdict == IS_ASIDE or words.status[i] == ASIDE:
+            words.entry[i], words.status[i], words.reason[i] = -1, ASIDE, 0
+            move_word(words, i, asides, moved)
+            moved += 1
+            continue
         if 0 < verdict <= DISTINCT:
-            words.reason[kept] = OVERRIDE
-            words.status[kept] = CORRECT if verdict == DISTINCT else verdict - 1
+            words.reason[i] = OVERRIDE
+            words.status[i] = CORRECT if verdict == DISTINCT else verdict - 1
             if verdict == DISTINCT:
-                words.identity[kept] += np.uint64(i + 1) * FNV_PRIME
+                words.identity[i] += np.uint64(i + 1) * FNV_PRIME
+        if kept < i:
+            move_word(words, i, words, kept)
         kept += 1
-    return kept, ruled
+    return kept, moved, ruled
 
 
 @kernel
-def move_response(words: Words, source: int, to: int) -> None:
-    words.entry[to], words.status[to] = words.entry[source], words.status[source]
-    words.reason[to], words.identity[to] = words.reason[source], words.identity[source]
-    words.start[to], words.end[to] = words.start[source], words.end[source]
-    words.token[to] = words.token[source]
+def read_names(
+    vocabulary: Vocabulary, folding: Folding, batch: Batch, row: int, reading: Reading, n: int
+) -> tuple[int, int]:
+    """Group list `row`'s `n` tokens into names, and set its labels and notes apart.
+
+    Returns the names (or minus a status), and the marks of its words: 0 if it holds no talk.
+    """
+    first, last = as_int(batch.list_starts[row]), as_int(batch.list_starts[row + 1])
+    text, running = batch.text[: batch.string_starts[last]], is_running(batch, row)
+    n_names = find_names(vocabulary, reading, n, running)
+    if len(vocabulary.tagger.keys) == 0 or not may_hold_talk(
+        vocabulary, text, reading, n_names, running
+    ):
+        return n_names, 0
+    onsets, begin = (
+        batch.onsets[first : last if running else first],
+        as_int(batch.string_starts[first]),
+    )
+    marks, code, labelled = (
+        read_gaps(vocabulary.tagger, folding, text, begin, onsets, reading, n),
+        0,
+        False,
+    )
+    if marks & (COLON | CLOSES | DASH):
+        code, labelled = set_others_apart(vocabulary, text, batch.speaker, reading, n)
+        set_notes_apart(reading, n_names)
+    # A list that is ruled on throughout is in pieces, whose labels have done their work.
+    ruled = verdict_on(batch.verdicts, first) and verdict_on(batch.verdicts, last - 1)
+    return -code if code and not ruled else n_names, marks >> CLASS_BITS << CLASS_BITS | (
+        SPEECH if running or labelled else MAYBE_SPEECH
+    )
 
 
-@inlined
-def open_vocabulary(model: U8, task: Task) -> Vocabulary:
-    dictionary = open_part(model, task.dictionary, Dictionary)
-    lexicon = open_part(model, task.lexicon, Lexicon)
-    clues = Clues(dictionary.fingerprints[:0], lexicon.subcategories[:0])
-    if task.clues >= 0:
-        clues = open_part(model, task.clues, Clues)
-    return Vocabulary(lexicon, dictionary, open_part(model, task.spellings, Spellings), clues)
+@kernel
+def is_running(batch: Batch, row: int) -> bool:
+    return bool(batch.running[min(row, len(batch.running) - 1)])
 
 
 @kernel
 def read_list(
     model: U8, task: Task, batch: Batch, row: int, scratch: U8, words: Words
-) -> tuple[int, int]:
-    """Fill `words` from list `row`. Returns the responses (or minus a status) and the cautions."""
+) -> tuple[int, int, int]:
+    """Fill `words` from list `row`. Returns its responses (or minus a status), asides, cautions."""
     first, last = as_int(batch.list_starts[row]), as_int(batch.list_starts[row + 1])
     code = check_list(batch, first, last)
     if code != status.OK:
-        return -code, 0
+        return -code, 0, 0
     found = as_int(batch.cautions[row]) if row < len(batch.cautions) else 0
     if found & cautions.NO_SCORES:
-        return 0, found
-    vocabulary = open_vocabulary(model, task)
-    lexicon, reading = vocabulary.lexicon, open_reading(scratch)
-    folded, tokens, names = reading
-    running = batch.running[min(row, len(batch.running) - 1)] != 0
+        return 0, 0, found
+    vocabulary = open_vocabulary(model, task, batch.speaker != NO_TALK)
+    lexicon, reading, running = vocabulary.lexicon, open_reading(scratch), is_running(batch, row)
+    folded, tokens, names = reading[:3]
 
     folding, starts = open_part(model, task.folding, Folding), batch.string_starts[first : last + 1]
     n = tokenise(folding, batch.text, starts, running, tokens, folded)
     if n < 0:
-        return -status.LIST_TOO_LONG, 0
+        return -status.LIST_TOO_LONG, 0, 0
     evidence = Evidence(vocabulary.clues, tokens, n, folded)
+    marks = as_int(0)
     if task.literal and not running:
         n = literal_names(lexicon, tokens, n, folded, names)
     else:
-        n = find_names(vocabulary, tokens, n, folded, running, names)
-    n = find_responses(vocabulary, reading, n, running, words)
+        n, marks = read_names(vocabulary, folding, batch, row, reading, n)
+        if n < 0:
+            return n, 0, 0
+        if marks:
+            mark_talk(vocabulary, reading, n, marks, batch.verdicts[first:])
+    n = find_responses(vocabulary, batch.text, reading, n, running, words)
     if n < 0:
-        return -status.LIST_TOO_LONG, 0
-    n, ruled = annotate(batch, first, words, n)
-    if (
-        last > first
-        and not ruled
-        and not_given(batch.text[starts[0] : starts[-1]], evidence, words, n)
-    ):
-        return 0, found | cautions.NOT_GIVEN
-    lengths, marks = carve(scratch, STATES_AT, Tallies, status.MAX_RESPONSES)
-    n, latest, timing = settle_onsets(words.onset, n, task.time_limit, lengths)
+        return -status.LIST_TOO_LONG, 0, 0
+    asides = open_asides(scratch)
+    said, n_asides, ruled = annotate(batch, first, words, n, asides)
+    text = batch.text[starts[0] : starts[-1]]
+    if last > first and not ruled and not_given(text, evidence, words, said):
+        return 0, 0, found | cautions.NOT_GIVEN
+    lengths, clues = carve(scratch, STATES_AT, Tallies, status.MAX_RESPONSES)
+    n, latest, timing = settle_onsets(words.onset, said, task.time_limit, lengths)
     found |= timing | length_cautions(latest, batch.duration, task.time_limit, task.trained_seconds)
+    if found & cautions.NO_SCORES:
+        return 0, 0, found
     found |= cautions.UNREVIEWED if task.reviewed and len(batch.verdicts) == 0 else 0
     mark_repetitions(words, n, SAME_ROOT if lexicon.letter else FORM)
     if len(lexicon.broader):
         drop_superordinates(lexicon, words, n)
-    found |= doubts(evidence, words, n, marks)
+    found |= doubts(evidence, words, n, lexicon.letter != 0, clues)
     few = count_strings(model, lexicon.subcategory_names) <= 64
-    fits = mask_subcategories(lexicon, few, words, n, scratch[STATES_AT:READING_BYTES])
-    return n if fits else -status.LIST_TOO_VARIED, found
+    if not mask_subcategories(lexicon, few, words, n, scratch[STATES_AT:READING_BYTES]):
+        return -status.LIST_TOO_VARIED, 0, 0
+    cut, kept = words.start[n] if n < said else starts[-1], as_int(0)
+    while kept < n_asides and asides.start[kept] < cut and not asides.onset[kept] > task.time_limit:
+        if marks & NOTED and holds_note(evidence, reading, asides, kept, n):
+            found |= cautions.NOTE
+        kept += 1
+    return n, kept, found

@@ -99,6 +99,25 @@ def edit_distance(a: U8, b: U8, limit: int, rows: I32) -> int:
 
 
 @kernel
+def first_word_correction(spellings: Spellings, pair: U8, cut: int, rows: I32) -> int:
+    """The meaning of the only entry that ends in `pair[cut:]` and is two edits from it, or 0."""
+    found, n = 0, len(pair)
+    for length in range(n - 1, n + 3 if cut >= SHORTEST_CORRECTED and n - cut > 1 else 0):
+        bucket = bucket_of(length, as_int(pair[n - 2]), as_int(pair[n - 1]))
+        for i in range(spellings.bucket_starts[bucket], spellings.bucket_starts[bucket + 1]):
+            k = as_int(spellings.buckets[i])
+            name = spellings.text[spellings.starts[k] : spellings.starts[k + 1]]
+            same = len(name) == length and name[0] == pair[0]
+            for back in range(1, n - cut + 1):
+                same = same and name[length - back] == pair[n - back]
+            if same and edit_distance(pair, name, as_int(2), rows) <= 2:
+                if found and entry_of(found) != entry_of(as_int(spellings.meanings[k])):
+                    return 0
+                found = as_int(spellings.meanings[k])
+    return found
+
+
+@kernel
 def suggestion(spellings: Spellings, word: U8, rows: I32) -> int:
     """The nearest entry within three edits and a third of the letters, or -1.
 

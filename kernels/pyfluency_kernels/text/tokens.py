@@ -14,7 +14,7 @@ IGNORED, SPACE, HYPHEN, FULL_STOP, COMMA, OPENS, CLOSES, BANG, AMPERSAND, LETTER
 LONGEST_FOLD = 6  # bytes, from a character of two or more
 
 # A token's flags: no name spans the gap before it; it counts only if it names an entry.
-APART, ASIDE = 1, 2
+APART, OPTIONAL = 1, 2
 
 
 @part("FOLD", shared=True)
@@ -77,7 +77,7 @@ def tokenise(
     """Cut one list's strings into tokens. Returns their number, or -1 if they do not fit.
 
     `folded` needs three times the bytes of the strings. Numbers, bracketed words and broken-off
-    ones ("ele-") are asides. Transcribers' codes ("&-um", "!SIL") give no token.
+    ones ("ele-") are optional. Transcribers' codes ("&-um", "!SIL") give no token.
     """
     n = size = 0
     flags = APART
@@ -109,8 +109,8 @@ def tokenise(
                 if opened >= 0:
                     if n + 1 >= len(tokens.bounds):
                         return -1
-                    aside = numeric or bracketed or (fold == HYPHEN and last)
-                    tokens.flags[n] = flags | (ASIDE if aside else 0)
+                    optional = numeric or bracketed or (fold == HYPHEN and last)
+                    tokens.flags[n] = flags | (OPTIONAL if optional else 0)
                     tokens.start[n], tokens.end[n], tokens.item[n] = opened, at, item
                     tokens.bounds[n + 1], tokens.key[n] = size, key
                     # "St. Bernard" is one name, but "Tiger. Shark." is two.

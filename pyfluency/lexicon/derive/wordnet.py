@@ -24,6 +24,7 @@ class Synset(NamedTuple):
     lemmas: list[str]
     pointers: list[tuple[str, str]]
     gloss: str  # with its examples
+    file: str  # the number of its lexicographer file
 
     @property
     def definition(self) -> str:
@@ -85,13 +86,14 @@ class WordNet:
         """The word if WordNet lists it, else the first listed word that it is an inflection of."""
         if any(word in lemmas for lemmas in self.senses.values()):
             return word
-        for pos, lemmas in self.senses.items():
-            if word in self._irregular[pos]:
-                return self._irregular[pos][word]
-            for ending, base in ENDINGS[pos]:
-                if word.endswith(ending) and word.removesuffix(ending) + base in lemmas:
-                    return word.removesuffix(ending) + base
-        return word
+        return next(filter(None, (self.base(word, pos) for pos in self.senses)), word)
+
+    def base(self, word: str, pos: str) -> str | None:
+        """The lemma of this part of speech that the word is a form of."""
+        if word in self._irregular[pos]:
+            return self._irregular[pos][word]
+        stems = (word.removesuffix(end) + base for end, base in ENDINGS[pos] if word.endswith(end))
+        return next((stem for stem in (word, *stems) if stem in self.senses[pos]), None)
 
 
 def _records(path: Path) -> Iterator[str]:
@@ -107,4 +109,4 @@ def _synset(line: str) -> Synset:
         (symbol, pos.replace("s", "a") + offset)
         for symbol, offset, pos in re.findall(r" (\S+) (\d{8}) ([nvasr]) \w{4}", head)
     ]
-    return Synset(lemmas, pointers, gloss.strip())
+    return Synset(lemmas, pointers, gloss.strip(), fields[1])

@@ -1,7 +1,7 @@
 
 // One participant: a visit in full, and change over all their visits.
 
-const MARKS = { correct: "●", repetition: "↺", intrusion: "✕", unrecognized: "?", ignore: "–" };
+const MARKS = { correct: "●", repetition: "↺", intrusion: "✕", unrecognized: "?", ignore: "–", aside: "…" };
 const DECISIONS = {
   positive: "at or above the model's threshold",
   negative: "below the model's threshold",
@@ -17,6 +17,7 @@ function explanation(token) {
   const taken = token.reason && token.word && token.word !== token.response.toLowerCase();
   return [
     taken ? `→ ${token.word} (${token.reason})` : token.reason && `(${token.reason})`,
+    token.reason && token.repeats && `repeats “${token.repeats}”`,
     token.suggestion && `perhaps “${token.suggestion}”`,
   ].filter(Boolean).join(" ");
 }
@@ -55,7 +56,7 @@ function wordTable(list) {
   };
   const row = (code, place) => {
     const token = list.task.tokens[code], wrong = token.status !== "correct";
-    return h("tr", { class: wrong && "error" },
+    return h("tr", { class: token.status === "aside" ? "aside" : wrong && "error" },
       h("td", { class: "position" }, place + 1),
       h("td", { class: "response" }, h("b", {}, token.response), " ",
         wrong && h("span", { class: "flag" }, `${MARKS[token.status]}\u00a0${token.status} `),
@@ -77,7 +78,8 @@ function wordsLegend(list) {
       ? "A word may belong to two clusters. Cluster size is the average number of words in a band after its first. "
       : "Cluster size is the average number of known words in a band. ",
     list.onsets && "On the timeline, the line before each mark is the time since the word before. ",
-    "An intrusion is a real word that does not fit the task. Repetitions, intrusions and unrecognized responses earn no credit.");
+    "An intrusion is a real word that does not fit the task. Repetitions, intrusions and unrecognized responses earn no credit. ",
+    list.words.some((code) => list.task.tokens[code].status === "aside") && "An aside is talk, and is not scored.");
 }
 
 function standing(list) {

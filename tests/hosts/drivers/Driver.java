@@ -8,7 +8,8 @@ import org.pyfluency.*;
 public final class Driver {
     static final Responses.Verdict[] VERDICTS = {
         null, Responses.Verdict.CORRECT, Responses.Verdict.REPETITION, Responses.Verdict.INTRUSION,
-        null, Responses.Verdict.DISTINCT, Responses.Verdict.IGNORED
+        null, Responses.Verdict.DISTINCT, Responses.Verdict.IGNORED, Responses.Verdict.ASIDE,
+        Responses.Verdict.NO_ASIDE
     };
     static final List<Object> answer = new ArrayList<>();
     static StringTokenizer input;

@@ -6,7 +6,7 @@ import { readFileSync } from "node:fs";
 const { load, FluencyError } = await import(process.argv[2]);
 const library = await load();
 const input = readFileSync(0, "utf8").trim().split(/\s+/).values();
-const VERDICTS = [null, "correct", "repetition", "intrusion", null, "distinct", "ignored"];
+const VERDICTS = [null, "correct", "repetition", "intrusion", null, "distinct", "ignored", "aside", "no_aside"];
 let model;
 
 const number = () => Number(input.next().value);

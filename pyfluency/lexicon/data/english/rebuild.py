@@ -36,6 +36,12 @@ SUFFIXES = ("er", "or", "ly", "y", "ness", "ful", "less", "ish", "ment", "able")
 OWN_ROOTS = """after available batter bitter counter drawer flatter latter liner litter locker
     number offer pitcher poker porter poster pussy rubber shutter slipper sniper summer supper
     tower"""
+# Irregular forms that WordNet has as nouns too, though that is not how anyone first hears them.
+IRREGULAR = """ate begun blown bought broken built came caught chosen dug done driven drove fed fled
+    flew forgotten found frozen given grown held hung kept led lent lost made met paid ran rang sang
+    sank sat sent shook slain spent spoken stood struck sung sunk swept taken taught told torn went
+    won worn written drew spat spelt tore teeth men elves fungi dripping putting stirring
+    stopping"""
 BRITISH_SPELLINGS = (
     ("our", "or"), ("is", "iz"), ("ys", "yz"), ("re", "er"), ("ll", "l"), ("l", "ll"),
     ("ae", "e"), ("oe", "e"), ("ence", "ense"), ("ough", "ow"), ("ou", "o"),
@@ -106,7 +112,11 @@ def base_of(word: str, wordnet: WordNet) -> str | None:
     # A noun or verb in its own right ("feed", "flower", "evening") needs evidence of kinship.
     independent, kin = wordnet.has(word, "nv"), wordnet.kin[word]
     for base in wordnet.irregular[word]:
-        if base != word and base[0] == word[0] and (not independent or base in kin):
+        if (
+            base != word
+            and base[0] == word[0]
+            and (not independent or base in kin or word in IRREGULAR.split())
+        ):
             return base
     if word.endswith("men") and wordnet.has(word[:-3] + "man", "n") and not independent:
         return word[:-3] + "man"
@@ -180,6 +190,8 @@ def main() -> None:
             if base is None or kinds.get(base) != "common" or base in seen:
                 break
             seen.append(word := base)
+            if word in IRREGULAR.split():  # "Founded" is from "found", but not from "find".
+                break
         return word
 
     words = sorted(kinds)

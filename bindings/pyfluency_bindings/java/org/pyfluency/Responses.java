@@ -10,7 +10,7 @@ import java.util.Map;
 public final class Responses {
     /** An examiner's ruling. DISTINCT is correct, though it looks like a repetition. */
     public enum Verdict {
-        CORRECT(1), REPETITION(2), INTRUSION(3), DISTINCT(5), IGNORED(6);
+        CORRECT(1), REPETITION(2), INTRUSION(3), DISTINCT(5), IGNORED(6), ASIDE(7), NO_ASIDE(8);
 
         final int code;
 
