@@ -13,7 +13,7 @@ import typer
 from scipy import sparse
 from sklearn.neural_network import MLPClassifier
 
-from pyfluency_kernels.arrays import I32, I64, U8
+from pyfluency_kernels.arrays import I32, I64, U8, as_int
 from pyfluency_kernels.container import pack, root_index
 from pyfluency_kernels.jit import ENTRY_OPTIONS
 from pyfluency_kernels.model import Root, Task
@@ -68,9 +68,9 @@ def write_line(model: U8, batch: Batch, scratch: U8, line: I32) -> int:
     vocabulary, reading = open_vocabulary(model, task, True), open_reading(scratch)
     folding = open_part(model, task.folding, Folding)
     n = tokenise(folding, batch.text, batch.string_starts, True, reading.tokens, reading.folded)
-    n_names, speech = read_names(vocabulary, folding, batch, np.int64(0), reading, n)
+    n_names, speech = read_names(vocabulary, folding, batch, as_int(0), reading, n)
     end = (
-        line_up(vocabulary, reading, n_names, np.int64(CLAUSES)) + REACH
+        line_up(vocabulary, reading, n_names, as_int(CLAUSES)) + REACH
         if speech and n_names > 0
         else 0
     )

@@ -21,7 +21,7 @@ _SLOT = re.compile(r"\{(\w+)\}(s\b)?")
 
 def read_talk() -> dict[str, list[str]]:
     """The lines of each section, in all the files of talk."""
-    lines = defaultdict(list)
+    lines = defaultdict[str, list[str]](list)
     for path in sorted((DATA / "english" / "talk").glob("*.txt")):
         parts = re.split(r"(?m)^\[(\w+)\]$", path.read_text(encoding="utf-8"))
         for section, text in zip(parts[1::2], parts[2::2]):
