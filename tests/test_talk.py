@@ -47,6 +47,20 @@ def test_marked_transcripts_are_scored_nearly_as_marked():
         ("animals", ["i", "can't", "think", "um", "cat", "my", "mind", "is", "gone"], "cat"),
         ("animals", ["dog", "Examiner: keep going", "cow"], "dog cow"),
         ("animals", "Africa: lion, zebra. Asia: tiger", "lion zebra tiger"),
+        ("animals", "Patient: dog, cat (Examiner: keep going) horse", "dog cat horse"),
+        ("animals", "Patient: Cat.\nExaminer: Zebra?\nPatient (laughing): Cow.", "cat cow"),
+        ("animals", "Interviewer (00:01):\nZebra?\nParticipant [00:05]:\nCow.", "cow"),
+        ("animals", "Examiner  0:01\nZebra?\nSubject 2  0:05\nCow, pig.", "cow pig"),
+        ("animals", "EXAMINER\nZebra?\nPATIENT\nCow, pig.", "cow pig"),
+        ("letter_s", "Examiner: Say sun.\nSpeaker 2: Sand, soap.", "sand soap"),
+        ("animals", ["Participant: 1023", "Examiner: JB", "Name: Ann Lee", "dog"], "dog"),
+        ("animals", ["kiwi (bird)", "(cat)", "hippo (hippopotamus)"], "kiwi cat hippopotamus"),
+        ("animals", ["dog", "D/K", "cat - rep", "N/R"], "dog cat"),
+        ("letter_s", "0-15 sec: sun, second\n16-30 sec: sand", "sun second sand"),
+        ("animals", "lion - tiger - shark", "lion tiger shark"),
+        ("animals", ["dog", "my", "daughter", "has", "a", "rabbit", "cow"], "dog cow"),
+        ("animals", ["dog", "[dog", "barks]", "cat"], "dog cat"),
+        ("letter_f", "fish for from fun farm", "fish for from fun farm"),
         ("animals", "dog: cat: horse", "dog cat horse"),
         ("letter_a", "apple and ant and arm, I forget", "apple ant arm"),
         ("letter_a", ["apple", "and", "a", "an", "I am awful at this"], "apple and a an"),
@@ -140,6 +154,26 @@ def test_talk_is_overruled_both_ways_and_for_a_second_round():
     words.loc[6, "status"] = "correct"
     with pytest.raises(pf.InputError, match="which word of this aside"):
         pf.Scorer("animals", overrides=words).score(data)
+
+
+def test_a_review_splits_a_response_and_the_next_round_takes_back_a_credit():
+    data = pd.DataFrame({"id": [1], "transcript": ["cow tiger shark my daughter has a cat pig"]})
+    words = pf.Scorer("animals").words(data)
+    words.loc[1, "word"], words.loc[2, "status"] = "tiger, shark", "correct"
+    for expected in ("cow tiger shark cat pig", "cow tiger shark pig", "cow tiger shark pig"):
+        words = pf.Scorer("animals", overrides=words).words(data)
+        assert " ".join(words.query("status == 'correct'")["word"]) == expected
+        assert words["position"].tolist() == [1, 2, 2, 3, 4]
+        words.loc[3, "status"] = "aside"
+
+
+@pytest.mark.parametrize("name, other", [("John", "Mary"), ("Speaker 2  0:05", "Speaker 1  0:01")])
+def test_first_names_and_a_recognisers_labels_are_speakers(name, other):
+    end = ":" * name.isalpha()
+    data = pd.DataFrame({"id": [1], "transcript": [f"{other}{end}\nZebra?\n{name}{end}\nCat, cow"]})
+    with pytest.raises(pf.InputError, match="--speaker"):
+        pf.score(data, "animals")
+    assert pf.score(data, "animals", speaker=name[:9])["n_correct"].tolist() == [2]
 
 
 def test_a_table_reviewed_under_format_1_rules_on_the_same_responses():

@@ -67,7 +67,7 @@ def as_stated(lists: Lists, options: ReadOptions) -> Lists:
     """With what the options say of the tests: their length, blanks and labelled speakers."""
     if options.speaker and "speaker" not in lists.heeded:
         labelled = pc.any(
-            pc.match_substring_regex(lists.responses.flatten(), r"\w\W?:(\D|$)")
+            pc.match_substring_regex(lists.responses.flatten(), r"\w\W?:(\D|$)|\pL.*\d:\d\d")
         ).as_py()
         heeded = lists.heeded | {"speaker"} if labelled else lists.heeded
         lists = replace(lists, speaker=options.speaker, heeded=heeded)

@@ -17,6 +17,7 @@ TRAINED = DATA / "english" / "tagger.npz"
 MARKS = {
     "clause": tagger.CLAUSE | tagger.FUNCTION,
     "function": tagger.FUNCTION,
+    "linking": tagger.LINKING,
     "hesitation": tagger.HESITATION,
     "shorthand": tagger.SHORTHAND,
     "participant": tagger.PARTICIPANT,

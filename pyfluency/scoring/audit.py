@@ -74,6 +74,8 @@ def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[Trail
     """The words, and a row of `Word`'s fields for each."""
     starts, words, _ = trail = call.words(batch, place)
     responses = _as_typed(batch, words)
+    if batch.running.any():
+        responses = pc.utf8_rtrim(responses, ", ")
     entries = pa.array(words.entry, mask=words.entry < 0)
     opening = np.repeat(starts[:-1], np.diff(starts))
     repeated = (words.status == REPETITION) & (opening + words.first < np.arange(starts[-1]))
@@ -108,6 +110,15 @@ def with_other_rows(
     order = np.argsort(np.concatenate([places, before + np.arange(len(before))]))
     table = pa.concat_tables([table, rows], promote_options="default").take(order)
     return merged, with_columns(table, position=pa.array(positions))
+
+
+def sharing_positions(starts: I32, table: pa.Table) -> pa.Table:
+    """The parts of a response that a reviewer has `split` all keep its position."""
+    opening = np.repeat(starts[:-1], np.diff(starts))
+    before = np.r_[0, np.cumsum(~table["split"].fill_null(False).to_numpy())]
+    positions = pa.array(before[1:] - before[opening])
+    clusters = positions.take(pc.add(table["cluster_start"], opening - 1))
+    return with_columns(table.drop_columns("split"), position=positions, cluster_start=clusters)
 
 
 def with_columns(table: pa.Table, **columns: pa.Array) -> pa.Table:

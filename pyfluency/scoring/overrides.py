@@ -61,11 +61,21 @@ class Reviewed(NamedTuple):
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.lower().split()).lstrip("'")
+    return " ".join(text.lower().split()).lstrip("'").rstrip(",")
 
 
 def _disagree(a: Override, b: Override) -> bool:
     return any(x and y and _plain(x) != _plain(y) for x, y in zip(a[-2:], b[-2:]))
+
+
+def _split_further(a: Override, b: Override) -> Override | None:
+    """The rows of a response that was split in an earlier round, as one again."""
+    parts = a.position and a[1:5] == b[1:5] and a.row + 1 + (a.word or "").count(",") == b.row
+    if not parts or not (a.word and b.word) or a.word == b.word:
+        return None
+    status = a.status if a.status == b.status else "correct"
+    kept = [each.word for each in (a, b) if each.word and each.status not in (IGNORE, "aside")]
+    return a._replace(word=", ".join(kept), status=status)
 
 
 class Overrides:
@@ -93,6 +103,9 @@ class Overrides:
             if not rulings[row - 2]:
                 override = override._replace(word=None, status=None)
             alike = self._by_response[override.participant, _plain(override.response or "")]
+            if alike and (whole := _split_further(alike[-1], override)) and rulings[row - 2]:
+                alike[-1] = self._unmatched[whole.row] = whole
+                continue
             for other in [o for o in alike if o[1:5] == override[1:5] and _disagree(o, override)]:
                 raise InputError(
                     f"{self.source}, rows {other.row} and {row}: they rule differently on"
@@ -205,10 +218,15 @@ class Overrides:
         (starts, trail, _), _ = read(Lists(numbered(len(said), None), said), False)
         for (text, override), start, end in zip(corrections.items(), starts, starts[1:]):
             statuses = trail.status[start:end][trail.item[start:end] % 2 == 0].tolist()
-            if len(statuses) != 1 or statuses == [UNRECOGNIZED] and not override.status:
+            if (
+                len(statuses) != 1 + text.count(",")
+                or UNRECOGNIZED in statuses
+                and not override.status
+            ):
                 raise InputError(
                     f'{self.source}, row {override.row}: the lexicon does not read "{text}" as one'
-                    " word. Correct its spelling, or rule on the response in the column status."
+                    " word. Correct its spelling, put commas between several, or rule on the"
+                    " response in the column status."
                 )
 
     def unmatched(self) -> Iterator[Notice]:
@@ -233,8 +251,8 @@ def _change(override: Override, word: dict[str, Any]) -> tuple[str | None, int]:
     status = override.status if override.status != word["status"] else None
     renamed = override.word and _plain(override.word) != word["word"]
     text = override.word if renamed else word["response"]
-    if status in (IGNORE, "aside"):
-        return word["response"], VERDICTS[status]
+    if override.status in (IGNORE, "aside"):
+        return status and word["response"], VERDICTS[override.status]
     # The kernel finds repetitions itself, unless the reviewer rules on this very response.
     if status == "correct" and word["status"] == "repetition":
         if override.position and override.participant and not renamed:

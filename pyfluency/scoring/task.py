@@ -21,9 +21,18 @@ from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.model_file import measures_of
 from ..core.options import Names
-from ..io.cells import offsets_of
+from ..io.cells import mask, offsets_of
 from ..io.reviews import as_scored
-from .audit import CorrectWords, Labels, Word, audit, caution_column, with_columns, with_other_rows
+from .audit import (
+    CorrectWords,
+    Labels,
+    Word,
+    audit,
+    caution_column,
+    sharing_positions,
+    with_columns,
+    with_other_rows,
+)
 from .engine import NO_BYTES, NO_STARTS, REVIEWED, Call, Trail, batch_of, batch_of_one, lists_of_one
 from .overrides import IGNORE, Overrides
 
@@ -149,9 +158,13 @@ class TaskEngine:
         (starts, words, found), table = audit(self.everything, self.labels, batch, lists.place)
         if typed is not None:
             own, ignored = typed.take(words.item), np.flatnonzero(batch.verdicts == IGNORED)
+            split = mask(own.is_valid()) & (np.diff(words.item, prepend=-1) == 0)
             reasons = pc.if_else(own.is_valid(), REASONS[OVERRIDE], table["reason"])
             table = with_columns(
-                table, response=pc.coalesce(own, table["response"]), reason=reasons
+                table,
+                response=pc.coalesce(own, table["response"]),
+                reason=reasons,
+                split=pa.array(split),
             )
             rows = {
                 "response": typed.take(ignored),
@@ -162,6 +175,7 @@ class TaskEngine:
             owners = np.searchsorted(batch.list_starts, ignored, "right") - 1
             before = np.searchsorted(words.item, ignored)
             starts, table = with_other_rows(starts, table, before, owners, pa.table(rows))
+            table = sharing_positions(starts, table)
         each = caution_column(np.repeat(found, np.diff(starts)))
         return starts, with_columns(table, cautions=each, as_scored=as_scored(table))
 

@@ -27,7 +27,7 @@ from .scratch import (
     open_reading,
     open_vocabulary,
 )
-from .tagger import CLASS_BITS, NOTED
+from .tagger import CLASS_BITS, EXAMINER, NOTED, PARTICIPANT
 from .talk import (
     DISTINCT,
     IGNORED,
@@ -39,7 +39,16 @@ from .talk import (
     verdict_on,
 )
 from .tokens import Folding, tokenise
-from .turns import CLOSES, COLON, DASH, read_gaps, set_notes_apart, set_others_apart
+from .turns import (
+    CLOSES,
+    COLON,
+    DASH,
+    part_at_dashes,
+    read_gaps,
+    set_notes_apart,
+    set_others_apart,
+    set_shorthand_apart,
+)
 
 # A `speaker` that asks for format 1's reading, in which nothing is talk.
 NO_TALK = -1
@@ -122,6 +131,8 @@ def read_names(
     """
     first, last = as_int(batch.list_starts[row]), as_int(batch.list_starts[row + 1])
     text, running = batch.text[: batch.string_starts[last]], is_running(batch, row)
+    if running and len(vocabulary.tagger.keys):
+        part_at_dashes(text, reading.tokens, n)
     n_names = find_names(vocabulary, reading, n, running)
     if len(vocabulary.tagger.keys) == 0 or not may_hold_talk(
         vocabulary, text, reading, n_names, running
@@ -136,9 +147,10 @@ def read_names(
         0,
         False,
     )
-    if marks & (COLON | CLOSES | DASH):
+    if marks & (COLON | CLOSES | DASH | PARTICIPANT | EXAMINER):
         code, labelled = set_others_apart(vocabulary, text, batch.speaker, reading, n)
         set_notes_apart(reading, n_names)
+    set_shorthand_apart(vocabulary.tagger, reading, n_names)
     # A list that is ruled on throughout is in pieces, whose labels have done their work.
     ruled = verdict_on(batch.verdicts, first) and verdict_on(batch.verdicts, last - 1)
     return -code if code and not ruled else n_names, marks >> CLASS_BITS << CLASS_BITS | (

@@ -11,11 +11,11 @@ from ..parts import part
 # What is known of a word: its class in the low bits, and then these. A language's marks.txt
 # explains them.
 CLASS_BITS = 12
-CLAUSE, FUNCTION, HESITATION, SHORTHAND, PROPER, PARTICIPANT, EXAMINER, SPEAKER = (
-    1 << CLASS_BITS + bit for bit in range(8)
+CLAUSE, FUNCTION, HESITATION, SHORTHAND, PROPER, PARTICIPANT, EXAMINER, SPEAKER, LINKING = (
+    1 << CLASS_BITS + bit for bit in range(9)
 )
 # These spare a search: the word is in the dictionary; it is the rarest of a note's phrase.
-KNOWN, NOTED = SPEAKER << 1, SPEAKER << 2
+KNOWN, NOTED = LINKING << 1, LINKING << 2
 
 # A token's shape joins what it is to the task, what comes before it, and the kind of task.
 EDGE, NO_WORD, OTHER_WORD, DESCRIPTIVE, MEMBER, SAID_BEFORE, REJECTED, CONTINUED = range(8)

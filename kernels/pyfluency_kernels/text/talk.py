@@ -24,6 +24,7 @@ from .tagger import (
     CLAUSE,
     FUNCTION,
     HESITATION,
+    LINKING,
     REACH,
     SHORTHAND,
     Line,
@@ -36,9 +37,9 @@ from .turns import COLON, COMMA, QUESTION, STOP
 TALK = FILLER | 1 << REASON_SHIFT  # the meaning that a name takes
 # How a list's strings stand to each other: as answers; as clauses; or as words of running speech.
 ANSWERS, CLAUSES, WORDS = range(3)
-FEWEST_LONE_WORDS = 3
-# Among the marks of a list's words: it may hold talk; it is a transcript or has speakers' labels.
-MAYBE_SPEECH, SPEECH = 1, 2
+# Among the marks of a list's words: it may hold talk; it is a transcript or has speakers' labels;
+# some of them do not fit the task.
+MAYBE_SPEECH, SPEECH, STRAYS = 1, 2, 4
 # A reviewer's verdict on a string is 0 for none, 1 + a response's status, or that it repeats
 # nothing, is to be ignored, is talk, or is no talk.
 DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE = 5, 6, 7, 8
@@ -63,7 +64,7 @@ def may_hold_talk(
     for k in range(n_names):
         meaning, first, end = names.meaning[k], names.first[k], names.first[k + 1]
         after = np.uint64(tokens.end[end - 1])
-        if after < len(text) and text[after] == 58:
+        if tokens.flags[first] & OPTIONAL or (after < len(text) and text[after] in (58, 93)):
             return True
         if entry_of(meaning) < 0 or meaning & FILLER:
             alone = tokens.flags[first] == APART and (k + 1 == n_names or tokens.flags[end] & APART)
@@ -75,10 +76,13 @@ def may_hold_talk(
 
 
 @kernel
-def kind_of_cells(reading: Reading, n_names: int) -> int:
-    """CLAUSES if a cell has a clause's word among others; WORDS if several have one alone."""
+def kind_of_cells(reading: Reading, n_names: int, open_class: bool) -> int:
+    """CLAUSES if a cell has a clause's word among others; WORDS if several have one alone.
+
+    Several is two, or three where such a word may be a response. Saying "and" again counts too.
+    """
     tokens, names, tags = reading.tokens, reading.names, reading.tags
-    lone, clause, stray, size = 0, False, False, 0
+    lone, clause, stray, size, link = 0, False, False, 0, np.uint64(0)
     for k in range(n_names):
         first, end, outside = names.first[k], names.first[k + 1], entry_of(names.meaning[k]) < 0
         if tokens.flags[first] & APART:
@@ -90,8 +94,9 @@ def kind_of_cells(reading: Reading, n_names: int) -> int:
             size += end - first
             if clause and stray and size > 1:
                 return CLAUSES
-            lone += clause and stray
-    return WORDS if lone >= FEWEST_LONE_WORDS else ANSWERS
+            lone += (clause and stray) or (open_class and tokens.key[first] == link)
+            link = tokens.key[first] if tags.word[first] & LINKING else link
+    return WORDS if lone >= 2 + open_class else ANSWERS
 
 
 @kernel
@@ -183,6 +188,8 @@ def is_judged_talk(vocabulary: Vocabulary, reading: Reading, at: int, marks: int
         return bool(word & CLAUSE and not reading.tokens.flags[first] & OPTIONAL)
     if not marks & (FUNCTION if entry_of(meaning) < 0 or vocabulary.lexicon.open_class else CLAUSE):
         return False
+    if vocabulary.lexicon.open_class and not (marks & STRAYS or word & LINKING):
+        return False
     if (
         meaning == 0
         and word == 0
@@ -201,10 +208,11 @@ def mark_talk(
     A reviewer's verdict on a string comes before all else.
     """
     tokens, names, tags, line = reading.tokens, reading.names, reading.tags, reading.line
-    for k in range(n_names if marks & SHORTHAND else 0):
-        t = names.first[k]
-        tags.apart[t] |= tags.word[t] & SHORTHAND != 0 and entry_of(names.meaning[k]) < 0
-    cells = CLAUSES if marks & SPEECH else kind_of_cells(reading, n_names)
+    open_class = vocabulary.lexicon.open_class != 0
+    for k in range(n_names if open_class else 0):
+        if entry_of(names.meaning[k]) < 0 and not tags.word[names.first[k]] & HESITATION:
+            marks |= STRAYS
+    cells = CLAUSES if marks & SPEECH else kind_of_cells(reading, n_names, open_class)
     typed = cells == CLAUSES and not marks & SPEECH
     for at in range(REACH, line_up(vocabulary, reading, n_names, cells) if cells else 0):
         k = as_int(line.name[at])
