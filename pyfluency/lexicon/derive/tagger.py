@@ -34,7 +34,7 @@ from ..folding import fold
 from ..letters import letter_draft
 from ..talk import TRAINED, tagger_part
 from .classes import word_classes
-from .transcripts import CLOSE, OPEN, Speaker, read_talk
+from .transcripts import CLOSE, OPEN, Speaker, read_talk, read_whole
 from .wordnet import WordNet
 
 # Thousands of transcripts
@@ -48,6 +48,7 @@ TASKS = {
 FEWEST_USES, FEWEST_OF_A_NOUN, FEWEST_OF_A_THING = 5, 20, 120
 CUES = ("animals", "vegetables", "pets", "farm", "zoo", "head", "tongue", "brain", "honey")
 EPOCHS, DECAY = 6, 0.975
+RETOLD = 0.4  # the share of the transcripts that follow a whole one
 SENTENCE = (
     r"(?i)(i|we|s?he|they|my|you|it|the|this|there) [a-z' ,]{20,}"  # among WordNet's examples
 )
@@ -82,8 +83,8 @@ def write_line(model: U8, batch: Batch, scratch: U8, line: I32) -> int:
     return end
 
 
-def find_classes(talk: dict[str, list[str]], known: dict[str, tuple[str, int]]) -> Classes:
-    text = re.sub(r"\{\w+\}\S*", " ", " ".join(line for lines in talk.values() for line in lines))
+def find_classes(talk: list[str], known: dict[str, tuple[str, int]]) -> Classes:
+    text = re.sub(r"\{[^}]+\}\S*", " ", " ".join(talk))
     uses = Counter(map(fold, re.findall(r"[\w'’]+", text)))
     known = {word: ("other", 0) for word, n in uses.most_common() if n >= FEWEST_USES} | known
     known |= dict.fromkeys("bcdefghjklmnopqrstuvwxyz", ("letter", 0))
@@ -126,9 +127,11 @@ def draft_of(task: str) -> Draft:
 
 def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[Any]]:
     """The words' classes, a tagger that knows only those, and the examples of all tasks."""
-    database, talk = WordNet(wordnet), read_talk()
+    database, talk, whole = WordNet(wordnet), read_talk(), read_whole()
     known = word_classes(database, wordnet)
-    classes = find_classes(talk, known)
+    classes = find_classes(
+        [*(line for lines in talk.values() for line in lines), *(text for _, text in whole)], known
+    )
     quoted = (s for each in database.synsets.values() for s in re.findall('"([^"]+)"', each.gloss))
     talk["sentence"] = [s + "." for s in quoted if re.fullmatch(SENTENCE, s)]
     everyday = [word for word in known if word.isalpha()][200:9000]
@@ -142,7 +145,14 @@ def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[An
         members = [e.word for e in draft.entries if not {"proper", "number"} & set(e.marks)]
         names = [e.word.title() for e in draft.entries if {"proper", "number"} & set(e.marks)]
         speaker = Speaker(talk, task, members[:4000], things + names[:100] * 20, Random(task))
-        said = (speaker.transcript() for _ in range(int(1000 * thousands * share)))
+        count = int(1000 * thousands * share)
+        odds = [
+            1 + 5 * (own == task) + 5 * (own[:-1] == task[:-1] or "letter" not in own + task)
+            for own, _ in whole
+        ]
+        told = speaker.random.choices(whole, odds, k=int(RETOLD * count))
+        said = [speaker.transcript() for _ in range(count - len(told))]
+        said += [speaker.retold(*each) for each in told]
         parts.append(examples(draft, blank, said))
     return classes, blank, joined(parts)
 

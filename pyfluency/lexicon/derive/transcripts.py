@@ -19,6 +19,16 @@ HESITATIONS = ["um", "uh", "er", "hmm"]
 _SLOT = re.compile(r"\{(\w+)\}(s\b)?")
 
 
+_MARK = re.compile(r"\{([cri]):([^}]*)\}")
+
+
+def read_whole() -> list[tuple[str, str]]:
+    """The task and marked text of each whole transcript."""
+    paths = sorted((DATA / "english" / "talk").glob("*.tsv"))
+    lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
+    return [line.partition("\t")[::2] for line in lines]
+
+
 def read_talk() -> dict[str, list[str]]:
     """The lines of each section, in all the files of talk."""
     lines = defaultdict[str, list[str]](list)
@@ -41,6 +51,7 @@ class Speaker:
         random: Random,
     ) -> None:
         self.talk, self.members, self.others, self.random = talk, members, others, random
+        self.task = task
         self.letter = task[-1] if task.startswith("letter_") else ""
         self.category = "words" if self.letter else task.replace("supermarket", "groceries")
         # The very commonest words of a letter are small ones, which few people offer.
@@ -65,6 +76,29 @@ class Speaker:
         ending = (random.choice(["closing", "closing", "remark"]) for _ in range(2))
         pieces += [self._line(section) for section in ending if random.random() < 2 * chatty]
         return self._styled([piece.strip() for piece in pieces])
+
+    def retold(self, task: str, marked: str) -> str:
+        """A whole transcript with other responses, or now and then, in its own task, the same."""
+        self.said, self.astray, self.small = [], self.random.choice([0, 0.1, 0.3]), False
+        same = task == self.task and self.random.random() < 0.4
+        swaps = {
+            word.lower(): word
+            if same
+            else self.random.choice(self.others)
+            if kind == "i"
+            else self._answer()[1:-1]
+            for kind, word in _MARK.findall(marked)
+        }
+        # Under a letter, a response may also be a word that the talk needs.
+        told = [
+            re.escape(word) for word in swaps if not task.startswith("letter_") or len(word) > 4
+        ]
+        mention = re.compile(rf"(?i)\b({'|'.join(told) or OPEN})(?=s?\b)")
+        parts = _MARK.split(marked)
+        talk = [mention.sub(lambda said: swaps[said[0].lower()], part) for part in parts[::3]]
+        responses = [f"{OPEN}{swaps[word.lower()]}{CLOSE}" for word in parts[2::3]]
+        text = "".join(before + response for before, response in zip(talk, [*responses, ""]))
+        return self._styled(re.split(r"(?<=[.,?!]) ", text))
 
     def _styled(self, pieces: list[str]) -> str:
         """With its punctuation, with none, with commas alone, or with a comma at most pauses."""
