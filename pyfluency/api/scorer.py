@@ -79,7 +79,8 @@ class Scorer(Model):
             keywords: `ReadOptions` and `NormOptions`.
         """
         reading, norms = typed(self.score, keywords, ReadOptions, NormOptions)
-        return _scores(self, self._read(data, task, reading), measures, threads, norms)
+        lists = _joined(self._read(data, task, reading), norms, reading)
+        return _scores(self, lists, measures, threads, norms)
 
     def words(self, data: Any, task: str | None = None, **keywords: Any) -> "pd.DataFrame":
         """The audit trail: a row for each response. The keywords are `ReadOptions`."""
@@ -105,10 +106,10 @@ class Scorer(Model):
         from ..report.scores import scores_page
 
         reading, norms = typed(self.report, keywords, ReadOptions, NormOptions)
-        lists = self._read(data, task, reading)
+        lists = _joined(self._read(data, task, reading), norms, reading, names_in(keep))
         html, notices = scores_page(self, lists, measures, norms, names_in(keep), visit_order)
         tell([*lists.notices, *notices, *self.closing_notices()])
-        write_text(html, path, [lists.source, *(paths_in(data) or ())])
+        write_text(html, path, [lists.source, norms.table, *(paths_in(data) or ())])
 
     def predict(
         self, data: Any, contributors: int = 3, threads: int | None = None, **keywords: Any
@@ -151,9 +152,19 @@ def score(
     reading, scoring, norms = typed(
         score, keywords | {"task": task}, ReadOptions, ScoringOptions, NormOptions
     )
-    lists = read_lists(data, request_for(reading))
+    lists = _joined(read_lists(data, request_for(reading)), norms, reading)
     check_timed(lists.onsets is not None, scoring, lists.source)
     return _scores(model_for(lists, task, scoring, overrides), lists, measures, threads, norms)
+
+
+def _joined(
+    lists: Lists, norms: NormOptions, reading: ReadOptions, keep: Sequence[str] = ()
+) -> Lists:
+    if norms.table is None:
+        return lists
+    from ..cohort.demographics import with_demographics
+
+    return with_demographics(lists, norms, reading, keep)
 
 
 def _scores(

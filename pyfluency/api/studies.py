@@ -7,6 +7,7 @@ import pandas as pd
 
 from pyfluency_kernels.norms import TERMS
 
+from ..cohort.demographics import with_demographics
 from ..core.keywords import names_in, typed
 from ..core.notices import tell
 from ..core.options import Names, NormOptions, ReadOptions, ScoringOptions
@@ -78,7 +79,9 @@ def fit_norms(
         keywords: `NormOptions` and `ReadOptions`.
     """
     reading, options = typed(fit_norms, keywords, ReadOptions, NormOptions)
-    lists = read_lists(data, request_for(reading))
+    lists = with_demographics(
+        read_lists(data, request_for(reading)), options, reading, [*(controls or {})]
+    )
     model = scorer or model_for(lists, reading.task, ScoringOptions())
     root = with_norms(model, lists, controls or {}, names_in(adjust), options)
     tell([*lists.notices, *model.closing_notices()])

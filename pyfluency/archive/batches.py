@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..io.cells import as_array, mask
 from ..io.grouping import keys_of
 from ..io.keys import changes, identity
-from ..io.layout import Plan
+from ..io.plan import Plan
 from ..io.prepare import filled_down
 from ..io.sheet import Sheet, stack
 from .seen import Seen, fingerprints

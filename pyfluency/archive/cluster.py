@@ -15,8 +15,8 @@ from ..core.options import Names, NormOptions
 from ..io.assemble import assemble
 from ..io.cells import trimmed
 from ..io.frames import frame_sheet
-from ..io.layout import Plan
 from ..io.names import task_names
+from ..io.plan import Plan
 from ..io.reader import as_stated, check_heeded, plan_for, select
 from ..io.request import Request
 from ..scoring.model import Model
@@ -42,6 +42,8 @@ def scored_frame(
         tell(lists.notices)  # Nothing but a table returns from a lazy frame's worker.
         return with_kept(table, lists, keep)
 
+    if norms.table is not None:
+        raise InputError("table is not for Dask. Merge its columns into the frame.")
     tasks = request.tasks
     heads = (frame.partitions[index].compute() for index in range(frame.npartitions))
     head = next((part for part in heads if len(part)), None)

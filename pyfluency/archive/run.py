@@ -79,12 +79,12 @@ def score_archive(
     targets = {"scores": output, "words": outputs.words, "rejects": outputs.rejects}
     targets = {name: path for name, path in targets.items() if path or name == "scores"}
     protect, reviewed = (
-        [*paths, *protect],
+        [*paths, *protect, norms.table],
         bool(model.overrides if isinstance(model, Model) else overrides),
     )
     check_outputs([*targets.values()], [outputs.report], protect, outputs.force, reviewed)
     if not outputs.report:
-        check_wanted(norms, outputs.measures)
+        check_wanted(norms, outputs.measures, outputs.keep)
         refuse_any({"--visit-order is for --report. Leave it out.": outputs.visit_order})
     if reading.task is None and isinstance(model, Model) and len(model.tasks) == 1:
         reading = replace(reading, task=model.tasks)
@@ -150,6 +150,11 @@ class _Run:
         self.schemas: dict[str, pa.Schema] = {}
         self.lock = threading.Lock()
         self.held: list[Lists] = []
+        self.demographics = None
+        if norms.table is not None:
+            from ..cohort.demographics import Demographics
+
+            self.demographics = Demographics(norms, source.request.options, self.keep)
 
     def write(self, workers: Workers, writers: dict[str, Write], summary: Summary) -> None:
         seen, layouts, heeded, timed, tally = Seen(), set[str](), set[str](), False, Counter[int]()
@@ -193,6 +198,8 @@ class _Run:
         if not summary.lists or self.model is None:
             raise InputError(f"{first}: no list could be read. Leave out --rejects to see why.")
         check_heeded(self.source.request.options, heeded, first)
+        if self.demographics:
+            self.demographics.check()
         check_timed(timed, self.scoring or ScoringOptions(), first)
         summary.cautions.update({codes_of(bit): count for bit, count in tally.items()})
         summary.notices += [*caution_notices(tally, "list"), *self.model.closing_notices()]
@@ -220,6 +227,7 @@ class _Run:
             counts = Counter(every.table["task"].to_pylist())
             left_out = {t: n for t, n in counts.items() if t and t not in self.tasks}
         if len(lists):
+            lists = self.demographics.added_to(lists) if self.demographics else lists
             model = self._model(lists)
             scores, tally = model.score_table(lists, self.outputs.measures, 1, self.norms)
             tables["scores"] = with_kept(scores, lists, self.keep)

@@ -13,7 +13,8 @@ from ..core.lists import Lists
 from ..core.threads import Workers
 from ..io.formats import format_of, is_one_list
 from ..io.frames import parquet_chunks
-from ..io.layout import Plan, understand
+from ..io.layout import understand
+from ..io.plan import Plan
 from ..io.reader import assembled, plan_for, read_files, titled
 from ..io.request import Request
 from ..io.sheet import Chunk, Sheet, stack
@@ -120,7 +121,7 @@ class Source:
                         f'{sheet.place(0)}: from about here, the column "{late[0]}" tells lists'
                         f' apart. Give --{role}-column "{late[0]}".'
                     )
-        return titled(lists, sheet.title, self.request.tasks)
+        return titled(lists, self.request, sheet.title)
 
 
 def _load(like: Sheet, chunk: Chunk) -> Portion:

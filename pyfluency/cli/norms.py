@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from ..cohort.demographics import with_demographics
 from ..core.errors import InputError
 from ..core.keywords import names_in
 from ..core.notices import tell
@@ -36,15 +37,15 @@ def norms(
     force: Force = False,
 ) -> None:
     """Fit norms for the count of correct words to your own controls, and store them in a model."""
-    check_outputs([], [output], [*inputs, *scoring.files(), model, overrides], force)
+    check_outputs([], [output], [*inputs, *scoring.files(), model, overrides, options.table], force)
     base = model_or_options(model, scoring, overrides)
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')
-    lists = read_lists(inputs, request_for(reading))
+    marks = dict([controls.partition("=")[::2]]) if controls else {}
+    lists = with_demographics(read_lists(inputs, request_for(reading)), options, reading, [*marks])
     if not isinstance(base, Model):
         check_timed(lists.onsets is not None, scoring, lists.source)
         base = model_for(lists, reading.task, scoring, overrides)
-    marks = dict([controls.partition("=")[::2]]) if controls else {}
     root = with_norms(base, lists, marks, names_in(adjust.lower()), options)
     tell([*lists.notices, *base.closing_notices()])
     Model.from_parts(root).save(output)

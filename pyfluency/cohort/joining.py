@@ -36,6 +36,10 @@ _VISIT_DATE = r"((visit|test|testing|exam|assessment|session) ?)?date( of (visit
 LISTED = "\0listed"  # in the rows that came from lists, of whatever task
 
 
+class Unmatched(InputError):
+    """No row of a table is of anyone in the other inputs."""
+
+
 def source_name(data: Any) -> str:
     return str(data) if isinstance(data, str | PathLike) else "the table"
 
@@ -131,7 +135,7 @@ def join(
     both = rows.merge(table, "left", keys, suffixes=("", "\0"), indicator="\0found")
     lacking = both.pop("\0found") == "left_only"
     if lacking.all():
-        raise InputError(
+        raise Unmatched(
             f"{source}: no row matches the other inputs, which have for example "
             f"{place(rows, 0, '')[2:]}, where this has {place(table, 0, '')[2:]}. "
             "Spell IDs and visits alike in both: 007 is not 7."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +12,7 @@ from .errors import InputError
 from .notices import Notice
 
 KEYS = ("participant", "visit", "task")
+PER_RESPONSE = ("onsets", "ends", "confidences")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Lists:
         speaker: The participant's label within the text, if it was stated.
         heeded: The reading options that had something to act on.
         notices: What the reader has to say of the source.
+        ends: Beside `onsets`, when each string ends, if a recogniser or an annotator says.
+        confidences: Likewise, how sure a recogniser is of each, from 0 to 1.
     """
 
     table: pa.Table
@@ -48,6 +52,8 @@ class Lists:
     speaker: str | None = None
     heeded: frozenset[str] = frozenset()
     notices: tuple[Notice, ...] = ()
+    ends: NDArray[np.float64] | None = None
+    confidences: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.responses)
@@ -55,20 +61,48 @@ class Lists:
     def take(self, rows: ArrayLike) -> "Lists":
         """The lists at these indices."""
         rows = np.asarray(rows, np.int64)
-        onsets = self.onsets
-        if onsets is not None:
-            offsets = self.responses.offsets.to_numpy()
-            timed = pa.ListArray.from_arrays(offsets - offsets[0], onsets)
-            onsets = timed.take(rows).flatten().to_numpy()
+        offsets = self.responses.offsets.to_numpy()
+        each = {
+            name: pa.ListArray.from_arrays(offsets - offsets[0], values)
+            .take(rows)
+            .flatten()
+            .to_numpy()
+            for name, values in self._per_response().items()
+        }
         return replace(
             self,
             table=self.table.take(rows),
             responses=self.responses.take(rows),
-            onsets=onsets,
             running=None if self.running is None else self.running[rows],
             lines=None if self.lines is None else self.lines[rows],
             cautions=None if self.cautions is None else self.cautions[rows],
+            **each,
         )
+
+    def _per_response(self) -> dict[str, Any]:
+        return {
+            name: values for name in PER_RESPONSE if (values := getattr(self, name)) is not None
+        }
+
+    def since(self, start: float) -> "Lists":
+        """With times that count from `start`, and without what was said before it."""
+        each, offsets = self._per_response(), self.responses.offsets.to_numpy()
+        onsets, ends = (each.get(name, np.nan) for name in ("onsets", "ends"))
+        times = np.where(np.isnan(onsets), np.nextafter(ends, -np.inf), onsets)
+        # A string of unknown time goes with the one before it.
+        known = ~np.isnan(times)
+        known[(offsets - offsets[0])[:-1][np.diff(offsets) > 0]] = True
+        kept = ~(times[np.maximum.accumulate(np.arange(len(times)) * known)] < start)
+        starts = np.r_[0, np.cumsum(kept)][offsets - offsets[0]].astype(np.int32)
+        for row in np.flatnonzero((np.diff(starts) == 0) & (np.diff(offsets) > 0))[:1]:
+            raise InputError(
+                f"{self.place(row)}: every word is before --start. Give an earlier one."
+            )
+        each = {
+            name: values[kept] - start * (name != "confidences") for name, values in each.items()
+        }
+        responses = pa.ListArray.from_arrays(starts, self.responses.flatten().filter(kept))
+        return replace(self, responses=responses, **each)
 
     def cautioned(self, bits: ArrayLike) -> "Lists":
         """With these further cautions: the same for all lists, or some for each."""
@@ -116,6 +150,8 @@ class Lists:
             parts[0].speaker,
             frozenset().union(*(part.heeded for part in parts)),
             tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+            joined("ends", np.nan, per_response=True),
+            joined("confidences", np.nan, per_response=True),
         )
 
     def column(self, name: str) -> pa.ChunkedArray:

@@ -1,6 +1,7 @@
 """The options of reading and scoring. A group's docstring opens with its heading in the help."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ LAYOUTS = {
     "cell": "a list per cell",
     "columns": "a column per participant",
     "rows": "a row per participant, with no header",
+    "list": "a text file that is one list",
 }
 BLANKS = ("missing", "zero")
 SECONDS = {"s": 1.0, "ms": 0.001}
@@ -41,7 +43,7 @@ class ReadOptions:
     task: Names = option(
         "TASK,...", "Names the task where the input does not, or selects it.", cli=str
     )
-    participant_column: str | None = option("COL", "The column of participant IDs.")
+    participant_column: str | None = option("COL", "The column of IDs, or several: site,id.")
     visit_column: str | None = option("COL", "The column that tells a person's visits apart.")
     task_column: str | None = option("COL", "The column that names each list's task.")
     response_column: str | None = option(
@@ -50,11 +52,17 @@ class ReadOptions:
     position_column: str | None = option("COL", "The column that gives the spoken order.")
     onset_column: str | None = option("COL", "The column of times since the start of the task.")
     interval_column: str | None = option("COL", "The column of times since the previous word.")
+    start_column: str | None = option("COL", "The column that says when each test started.")
     time_unit: str | None = option("s|ms", "The unit of those times.")
+    start: float | str | None = option(
+        "SECONDS",
+        "When the test starts, such as 12.5 or 1:05. Earlier words are left out.",
+        cli=str,
+    )
     layout: str | None = option(
         "NAME", "; ".join(f"{name}: {meaning}" for name, meaning in LAYOUTS.items()) + "."
     )
-    sheet: str | None = option("NAME", "The sheet of a workbook.")
+    sheet: str | None = option("NAME,...", "The sheets of a workbook.")
     speaker: str | None = option("NAME", "The participant's TextGrid tier or speaker label.")
     blank: str | None = option("missing|zero", "What a list of blanks means. Default: missing.")
     duration: float | None = option("SECONDS", "How long the test lasted, if not 60 seconds.")
@@ -66,6 +74,13 @@ class ReadOptions:
                 raise InputError(f'{flag(name)} cannot be "{value}". Use: {", ".join(allowed)}.')
         if self.duration is not None and not 0 < self.duration < math.inf:
             raise InputError(f"--duration cannot be {self.duration}. Give the test's seconds.")
+        if self.start is not None and not re.fullmatch(r"(\d+:){0,2}\d+(\.\d*)?", str(self.start)):
+            raise InputError(f'--start cannot be "{self.start}". Give seconds: 12.5 or 1:05.')
+
+    @property
+    def start_seconds(self) -> float:
+        parts = reversed(str(self.start or 0).split(":"))
+        return sum(float(part) * 60**place for place, part in enumerate(parts))
 
 
 @option_group
@@ -122,6 +137,7 @@ def pairs_in(rules: Names | Mapping[str, str]) -> list[tuple[str, str]]:
 class NormOptions:
     """Norms. What they need to know and the input cannot say."""
 
+    table: Any = option("FILE", "A table of demographics, joined by ID and any visit.", cli=Path)
     female: Any = option("CODE", "The code for women, if sex is not written as F or M.", cli=str)
     male: Any = option("CODE", "The code for men.", cli=str)
 

@@ -19,6 +19,8 @@ from pyfluency_kernels.status import (
 )
 
 from ..core.lists import KEYS, Lists
+from ..core.options import SECONDS
+from .accounting import check_columns, check_restarts, check_rows, check_stretches
 from .cells import (
     Indices,
     Mask,
@@ -35,8 +37,8 @@ from .cells import (
 )
 from .grouping import by_position, check_copies, grouped, in_order, one_row_each
 from .keys import changes
-from .layout import Plan
 from .names import named, task_names, unit_of
+from .plan import Plan
 from .prepare import (
     EMPTY_LIST,
     filled_down,
@@ -47,8 +49,9 @@ from .prepare import (
 )
 from .responses import Block
 from .sheet import Sheet, is_unnamed
-from .texts import split_texts
-from .times import find_clock, onsets_of, time_values
+from .texts import punctuated, split_texts
+from .times import find_clock, onsets_of, time_since, time_values
+from .wrapping import unwrapped
 
 
 class Cells(NamedTuple):
@@ -64,6 +67,8 @@ def assemble(sheet: Sheet, plan: Plan) -> Lists:
         if name not in plan.columns and (extra := ~missing(sheet[name])).any():
             mend = "Put quotes around a cell that holds the separator"
             raise sheet.refuse(extra, "the row has more cells than the header", mend)
+    check_rows(sheet, plan)
+    check_columns(sheet, plan, [name for name in plan.unseen if name in sheet.columns])
     sheet = readable(sheet.cautioned(), plan.blocks)
     if plan.fill_down:
         sheet = filled_down(sheet, plan.keys)
@@ -77,7 +82,8 @@ def assemble(sheet: Sheet, plan: Plan) -> Lists:
     lists = Lists.concat(parts)
     if len(parts) > 1 and lists.lines is not None:
         lists = lists.take(np.argsort(lists.lines, kind="stable"))
-    return replace(lists, layout=str(plan), heeded=plan.heeded).noting(*sheet.notices)
+    lists = replace(lists, layout=str(plan), heeded=plan.heeded, duration=plan.duration)
+    return lists.noting(*sheet.notices)
 
 
 def _cells(sheet: Sheet, names: tuple[str, ...]) -> Cells:
@@ -128,16 +134,19 @@ def _times(sheet: Sheet, starts: Indices, plan: Plan, block: Block) -> Cells:
         cells, offsets = split.flatten(), offsets_of(lengths_of(split))[offsets]
     unit = plan.options.time_unit or unit_of(times.stem)
     values = time_values(cells, unit)
+    if plan.start:
+        values = time_since(values, sheet[plan.start].take(owners_of(offsets)), unit)
     if np.isnan(values).any() and (wrong := np.isnan(values) & ~missing(cells)).any():
         sheet.cautions[owners_of(offsets)[wrong]] |= ONSET_IGNORED
     if plan.clock is None and not np.isnan(values).all():
         sortable = plan.layout == "long" and not plan.position
-        plan.clock = find_clock(values, offsets[starts], role, times.stem, unit, sortable)
+        plan.clock = find_clock(values, offsets[starts], role, times.stem, plan.options, sortable)
         if plan.clock.kind is None:
             sheet.note(
                 "times_unused",
                 f"The times in {times} do not read as times since the start, so timed scores are"
-                " missing. To use them, give --onset-column or --interval-column, and --time-unit.",
+                " missing. For a clock's times, give --start-column or --start. For the gaps"
+                " between words, give --interval-column.",
             )
     if plan.clock and plan.clock.kind is None:
         sheet.cautions[owners_of(offsets)[~np.isnan(values)]] |= ONSET_IGNORED
@@ -160,7 +169,7 @@ def _check_limits(sheet: Sheet, starts: Indices, cells: Cells, offsets: Indices)
 
 
 def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
-    sheet, starts, keys = grouped(sheet, plan, block)
+    sheet, starts, keys, moved = grouped(sheet, plan, block)
     lines = sheet.lines[starts[:-1]]
     facts, varying = _facts(sheet, starts, plan)
     given = np.ones(len(lines), bool)
@@ -171,7 +180,7 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
     if plan.position:
         sheet = by_position(sheet, starts, plan, block, keys[0])
     elif plan.layout != "long" and len(sheet) > len(lines):
-        sheet = sheet.take(one_row_each(sheet, starts, block, keys[0]))
+        sheet = sheet.take(one_row_each(sheet, starts, plan, block, keys[0]))
         starts = np.arange(len(sheet) + 1)
 
     times = _times(sheet, starts, plan, block) if block in plan.times else None
@@ -181,21 +190,36 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
     words, row_starts = _cells(sheet, block.columns)
     words, running = as_text(words), None
     if plan.layout == "long":
-        check_copies(sheet, starts, words, keys[0])
+        check_copies(sheet, starts, plan, words, keys[0])
+        check_stretches(sheet, plan, starts, moved)
     if plan.running and not is_list(sheet[block.columns[0]]):
-        words, firsts, running = split_texts(words, row_starts[starts])
+        words, firsts, running = split_texts(
+            unwrapped(words, plan.request, plan.tasks), row_starts[starts]
+        )
         row_starts = firsts[row_starts]
     letter_n = "letter_n" in (*task_names(plan.options.task), *pc.unique(keys[2]).to_pylist())
     blank = blanks(words, letter_n)
 
-    onsets = None
+    onsets = ends = None
     if times and plan.clock and plan.clock.kind:
         onsets = onsets_of(
             _aligned(sheet, times, row_starts, plan), row_starts[starts], blank, plan.clock
         )
+        if plan.clock.kind == "onset" and not plan.running:
+            check_restarts(sheet, plan, starts, onsets)
+        if plan.end and not plan.running:
+            first, last = (
+                time_values(sheet[n], plan.clock.unit)
+                for n in (plan.times[block][1].columns[0], plan.end)
+            )
+            ends, running = (
+                onsets + (last - first) * SECONDS[plan.clock.unit],
+                np.ones(len(lines), bool),
+            )
+            words = punctuated(words, onsets, ends, blank)
     if blank.any():
         words, row_starts = words.filter(~blank), offsets_of(~blank)[row_starts]
-        onsets = None if onsets is None else onsets[~blank]
+        onsets, ends = (None if each is None else each[~blank] for each in (onsets, ends))
     offsets = row_starts[starts]
     _check_limits(sheet, starts, Cells(words, row_starts), offsets)
     found = np.bitwise_or.reduceat(sheet.cautions, starts[:-1]) if len(sheet) else sheet.cautions
@@ -204,7 +228,9 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
         found[empty & ~shown] |= NOT_GIVEN
     table = pa.table(dict(zip(KEYS, keys)) | facts)
     responses = list_array(offsets, words)
-    lists = Lists(table, responses, onsets, running, sheet.source, "", tuple(varying), lines, found)
+    lists = Lists(
+        table, responses, onsets, running, sheet.source, "", tuple(varying), lines, found, ends=ends
+    )
     return lists if given.all() else lists.take(np.flatnonzero(given))
 
 

@@ -1,5 +1,6 @@
 """Columns of cells as text, as numbers, or as blanks."""
 
+import unicodedata
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -73,8 +74,12 @@ def as_text(column: Any) -> pa.StringArray:
 
 
 def trimmed(column: Any) -> pa.StringArray:
-    """A column as text without the space around it, null where nothing is left."""
+    """A column as text in Unicode's NFC, without space around it, and null where blank."""
     text = pc.utf8_trim_whitespace(as_text(column))
+    if pc.all(pc.string_is_ascii(text)).as_py() is False:
+        distinct = text.dictionary_encode()
+        composed = [unicodedata.normalize("NFC", each) for each in distinct.dictionary.to_pylist()]
+        text = pa.array(composed, pa.string()).take(distinct.indices)
     return pc.if_else(pc.equal(text, ""), None, text)
 
 

@@ -134,4 +134,6 @@ def _parse_regular(piece: Piece, head: Sheet, header: list[str], delimiter: str)
     if last.count(b'"') % 2 or again or (b'"' in data and f'{delimiter} "'.encode() in data):
         return None
     lines = np.arange(len(table)) + piece.line
-    return replace(head, columns=columns, lines=lines, overflow=(), broken={}, notices=[])
+    return replace(
+        head, columns=columns, lines=lines, overflow=(), broken={}, notices=[], outside=()
+    )

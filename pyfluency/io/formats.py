@@ -1,6 +1,7 @@
 """The table of input formats. A new one is a function that reads it, and a line here."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +13,14 @@ from pyfluency_kernels.status import LIST_TOO_LONG, MAX_LIST_BYTES, MESSAGES
 from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.options import ReadOptions
-from . import transcripts
+from .chat import chat
+from .datasets import dataset, r_data
 from .delimited import delimited_chunks
 from .frames import parquet_chunks
 from .output import SIDECAR
+from .praat import textgrid
+from .prose import is_prose
+from .recognisers import captions, segments_in, whisper
 from .records import json_lines_chunks, json_sheet, json_values
 from .rejects import Rejects
 from .request import Request
@@ -27,17 +32,21 @@ Chunks = Callable[[Path, Rejects | None], Iterator[Chunk]]
 
 
 class Format(NamedTuple):
-    """A file gives one person's lists, or tables. One with `chunks` is a table that can stream."""
+    """A file gives one person's lists, or tables. One with `chunks` is a table that can stream.
+
+    A text file of another ending is of this format if it starts with the `signature`.
+    """
 
     endings: str
     load: Callable[[Path, Request], Lists | list[Sheet]] | None = None
     chunks: Chunks | None = None
+    signature: str = ""
 
 
 def _json(path: Path, request: Request) -> Lists | list[Sheet]:
     values = json_values(read_text(path), path)
-    if len(values) == 1 and transcripts.is_whisper(values[0][1]):
-        return transcripts.whisper(values[0][1], path, request.options.speaker)
+    if (segments := segments_in([value for _, value in values])) is not None:
+        return whisper(segments, path, request)
     return [json_sheet(values, path)]
 
 
@@ -47,24 +56,41 @@ FORMATS = (
     Format(".parquet .pq", chunks=parquet_chunks),
     Format(".jsonl .ndjson", chunks=json_lines_chunks),
     Format(".xlsx .xlsm .xls .xlsb .ods", workbook_sheets),
-    Format(".json", _json),
-    Format(".textgrid", transcripts.textgrid),
-    Format(".cha", transcripts.chat),
+    Format(".sav .zsav .por .dta .sas7bdat .xpt", dataset),
+    Format(".rds .rdata .rda", r_data),
+    Format(".json", _json, signature=r'(\[\s*)?\{\s*"|\[\s*\[?\s*"'),
+    Format(".srt .vtt", captions, signature=r"WEBVTT|\d+\s+[\d:,.]+ -->"),
+    Format(".textgrid", textgrid, signature='File type = "ooTextFile'),
+    Format(".cha", chat, signature="@(UTF8|Begin)"),
 )
 BY_ENDING = {ending: each for each in FORMATS for ending in each.endings.split()}
 
 
 def format_of(path: Path) -> Format:
-    return BY_ENDING.get(kind_of(path), TEXT)
+    found = BY_ENDING.get(kind_of(path), TEXT)
+    if found is not TEXT or not path.is_file():
+        return found
+    start = _ascii(_start(path, 200)).lstrip()
+    return next((f for f in FORMATS if f.signature and re.match(f.signature, start)), TEXT)
+
+
+def _start(path: Path, size: int) -> bytes:
+    with opening(path, "text"), pa.input_stream(path) as file:
+        return file.read(size)
+
+
+def _ascii(start: bytes) -> str:
+    """A file's start may end inside a character, and only its ASCII matters here."""
+    return start.replace(b"\0", b"").decode("ascii", "ignore")
 
 
 def is_workbook(path: Path) -> bool:
-    return format_of(path).load is workbook_sheets
+    return format_of(path).load in (workbook_sheets, r_data)
 
 
 def contents(path: Path, request: Request) -> Lists | list[Sheet]:
     """The whole of a file."""
-    _, load, chunks = format_of(path)
+    _, load, chunks, _ = format_of(path)
     if load:
         return load(path, request)
     assert chunks
@@ -110,14 +136,10 @@ def paths_in(data: Any) -> list[Path] | None:
 def is_one_list(path: Path, options: ReadOptions) -> bool:
     """Whether a file is the text of a list, and not a table. Refuses one that is too long."""
     tabular = options.layout or options.response_column or options.participant_column
-    if tabular or not path.is_file() or format_of(path) is not TEXT:
-        return False
-    with opening(path, "text"), pa.input_stream(path) as file:
-        start = file.read(2 * MAX_LIST_BYTES + 2)
-    if len(start) <= 2 * MAX_LIST_BYTES:
-        return transcripts.is_prose(read_text(path), kind_of(path))
-    # The cut may fall inside a character, and only separators and digits matter here.
-    text = start.replace(b"\0", b"").decode("ascii", "ignore")
-    if text.strip() and transcripts.is_prose(text, kind_of(path)):
+    if not path.is_file() or format_of(path) is not TEXT or tabular:
+        return options.layout == "list" and format_of(path) is TEXT
+    if len(start := _start(path, 2 * MAX_LIST_BYTES + 2)) <= 2 * MAX_LIST_BYTES:
+        return is_prose(read_text(path), kind_of(path))
+    if (text := _ascii(start)).strip() and is_prose(text, kind_of(path)):
         raise InputError(f"{path}: {MESSAGES[LIST_TOO_LONG]}. If it is a table, give it a header.")
     return False

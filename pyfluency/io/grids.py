@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ..core.errors import InputError
 from .cells import as_numbers, as_text, list_array, present, share
-from .names import is_aside, is_heading, rank, task_in
+from .names import is_aside, is_heading, rank, spaced, task_in
 from .request import Request
 from .responses import blocks_of, is_wordy
 from .sheet import Sheet, is_unnamed
@@ -29,7 +29,10 @@ def grid_layout(sheet: Sheet, request: Request) -> str | None:
     if options.layout or options.response_column or options.participant_column:
         return options.layout if options.layout in ("columns", "rows") else None
     corner, *names = sheet.names
-    if not names or any(is_heading(name) or task_in(name) or is_aside(name) for name in names):
+    if not names or any(
+        is_heading(name) or spaced(name).endswith(" id") or task_in(name) or is_aside(name)
+        for name in names
+    ):
         return None
     top = pa.array([name for name in names if not is_unnamed(name)], pa.string())
     side = present(sheet[corner])
@@ -38,7 +41,9 @@ def grid_layout(sheet: Sheet, request: Request) -> str | None:
         return None
     if share(top, r"\d") == 1:
         series = blocks_of(top.to_pylist())
-        if any(b.task or b.binned or rank(b.stem, "response") is not None for b in series):
+        if any(
+            task_in(b.stem) or b.seconds or rank(b.stem, "response") is not None for b in series
+        ):
             return None
         if rank(corner, "participant") is not None:
             labels = _counts_up(side) and not _counts_up(top) and len(side) > 2
@@ -72,7 +77,12 @@ def grid_layout(sheet: Sheet, request: Request) -> str | None:
         if sheet.header and not request.fits(pa.array([corner, *side.to_pylist()])):
             return "rows"
     elif request.task is not None:
-        return "columns" if request.fits(side) and request.fits(body) else None
+        each = (present(sheet[name]) for name in sheet.names[:50])
+        return (
+            "columns"
+            if request.fits(body) and all(request.share(c) > 0.1 for c in each if len(c))
+            else None
+        )
     else:
         return None
     raise InputError(
@@ -102,7 +112,7 @@ def from_rows(sheet: Sheet, request: Request) -> Sheet:
     words = rest if has_ids else columns
     if len(words) == 2 and len(present(words[1])) and not is_wordy(present(words[1])):
         return replace(sheet, columns=named | {"word": words[0], "time": words[1]})
-    return replace(sheet, columns=named | {f"word {n}": c for n, c in enumerate(words, 1)})
+    return replace(sheet, columns=named | {f"text {n}": c for n, c in enumerate(words, 1)})
 
 
 def from_columns(sheet: Sheet, request: Request) -> Sheet:

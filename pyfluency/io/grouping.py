@@ -1,6 +1,7 @@
 """Brings each list's rows together and into spoken order, or says which rows are in the way."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +12,8 @@ from pyfluency_kernels.cautions import SIMILAR_ID
 
 from .cells import Indices, Mask, as_numbers, as_text, mask, offsets_of, owners_of, trimmed
 from .keys import changes, codes, identity
-from .layout import Plan
 from .names import task_name
+from .plan import Plan
 from .prepare import rows_with_words
 from .responses import Block
 from .sheet import Sheet
@@ -20,13 +21,24 @@ from .sheet import Sheet
 FEWEST_COPIED = 4  # different words. A patient may well say fewer twice over.
 
 
+class Grouped(NamedTuple):
+    """A sheet with each list's rows together. If any had to move, `rows` says where all were."""
+
+    sheet: Sheet
+    starts: Indices
+    keys: list[pa.Array]
+    rows: Indices | None
+
+
 def keys_of(sheet: Sheet, plan: Plan, task: str | None = None) -> list[pa.Array]:
     """The participant, visit and task of each row, the last being `task` where none is named."""
     nothing = pa.nulls(len(sheet), pa.string())
     if plan.participant:
-        participant = trimmed(sheet[plan.participant])
+        *sites, participant = (trimmed(sheet[name]) for name in (*plan.within, plan.participant))
+        if sites:
+            participant = pc.binary_join_element_wise(*sites, participant, "/")
     elif plan.layout == "long" or (len(sheet) == 1 and sheet.title):
-        participant = nothing.fill_null(sheet.title or "1")
+        participant = trimmed(nothing.fill_null(sheet.title or "1"))
     else:
         participant = as_text(np.arange(1, len(sheet) + 1))
     visits = [trimmed(sheet[name]) for name in plan.visits] or [nothing]
@@ -40,8 +52,7 @@ def keys_of(sheet: Sheet, plan: Plan, task: str | None = None) -> list[pa.Array]
     return [participant, visit, pa.array(names, pa.string()).take(labels.indices)]
 
 
-def grouped(sheet: Sheet, plan: Plan, block: Block) -> tuple[Sheet, Indices, list[pa.Array]]:
-    """The sheet with each list's rows together, where each list starts, and the lists' keys."""
+def grouped(sheet: Sheet, plan: Plan, block: Block) -> Grouped:
     if plan.participant or plan.layout == "long":
         heads = np.flatnonzero(changes([sheet[name] for name in plan.keys], len(sheet)))
     else:
@@ -54,14 +65,14 @@ def grouped(sheet: Sheet, plan: Plan, block: Block) -> tuple[Sheet, Indices, lis
         if not kept.all():
             return grouped(sheet.take(kept), plan, block)
     _check_letter_case(sheet, plan, keys[0], starts)
-    lists = codes(identity(keys), len(heads))
+    lists, rows = codes(identity(keys), len(heads)), None
     if len(heads) and lists[-1] + 1 < len(heads):
         owners = np.repeat(lists, np.diff(starts))
-        sheet = sheet.take(np.argsort(owners, kind="stable"))
+        sheet = sheet.take(rows := np.argsort(owners, kind="stable"))
         starts = offsets_of(np.bincount(owners))
         first = np.unique(lists, return_index=True)[1]
         keys = [key.take(first) for key in keys]
-    return sheet, starts, keys
+    return Grouped(sheet, starts, keys, rows)
 
 
 def _without_keyless(
@@ -95,7 +106,7 @@ def _check_letter_case(sheet: Sheet, plan: Plan, ids: pa.Array, starts: Indices)
     sheet.cautions[(spellings[folded] > 1)[owners_of(starts)]] |= SIMILAR_ID
 
 
-def check_copies(sheet: Sheet, starts: Indices, words: pa.Array, ids: pa.Array) -> None:
+def check_copies(sheet: Sheet, starts: Indices, plan: Plan, words: pa.Array, ids: pa.Array) -> None:
     """Refuse a list of a word per row that is there two or three times over, or row by row."""
     lengths, owners = np.diff(starts), []
     for copies in (2, 3):
@@ -111,7 +122,7 @@ def check_copies(sheet: Sheet, starts: Indices, words: pa.Array, ids: pa.Array) 
         raise sheet.refuse(
             np.isin(owners_of(starts), owners),
             f"the rows of participant {ids[min(owners)]} are there twice or more, as in a copy",
-            "Delete the copies, or if they are another test, give --visit-column",
+            f"Delete the copies, or if they are another test, {plan.as_two}",
             kind="the list's rows are there twice or more",
         )
 
@@ -145,14 +156,15 @@ def by_position(sheet: Sheet, starts: Indices, plan: Plan, block: Block, ids: pa
             raise sheet.refuse(
                 np.isin(owners, owners[rows[1:][tied]]),
                 f"participant {ids[owners[a]]} has two words at position {order[a]:g}",
-                "Renumber them, or if they are from two lists, give --visit-column",
+                "Renumber them, or give --position-column none to take the rows in order. If they"
+                f" are from two lists, {plan.as_two}",
                 (a, b),
                 "the list has two words at one position",
             )
     return sheet
 
 
-def one_row_each(sheet: Sheet, starts: Indices, block: Block, ids: pa.Array) -> Indices:
+def one_row_each(sheet: Sheet, starts: Indices, plan: Plan, block: Block, ids: pa.Array) -> Indices:
     """The row that holds each list. Its other rows must be blank or copies."""
     rows, owners = starts[:-1].copy(), owners_of(starts)
     worded = np.flatnonzero(rows_with_words(sheet, [block]))
@@ -163,7 +175,7 @@ def one_row_each(sheet: Sheet, starts: Indices, block: Block, ids: pa.Array) -> 
         raise sheet.refuse(
             np.isin(owners, owners[worded[1:][clash]]),
             f"participant {ids[owners[a]]} has two different lists and no visit to tell them apart",
-            "Correct the ID, or add a visit column and name it with --visit-column",
+            f"Correct the ID, or {plan.as_two}",
             (a, b),
             "the participant has two different lists for one visit and task",
         )

@@ -1,6 +1,7 @@
 """Finds the table in a grid of cells, among the titles, notes and blank rows around it."""
 
 import re
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ _HEADER_WITHIN = 30
 
 
 def find_header(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
-    """The header, or what stands in its place, and the rows under it."""
+    """The header, or what stands in its place, and all other rows that hold data."""
     filled = [row for row in rows if _holds_data(row[1])]
     if not filled:
         raise empty(source)
@@ -34,25 +35,28 @@ def find_header(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
         for number, (_, cells) in enumerate(body, 1)
     ):
         header = ["", *header]
-    return (line, header), body
+    return (line, header), filled[:start] + body
 
 
 def sheet_of_body(header: Row, rows: list[Row], source: str, unit: str, title: str | None) -> Sheet:
     """Rows of any lengths as columns, without blank rows, repeated headers or closing notes."""
     line, headings = header
-    body = [row for row in rows if _holds_data(row[1])]
+    outside = [row for row in rows[:_HEADER_WITHIN] if row[0] < line]
+    body = [row for row in rows[len(outside) :] if _holds_data(row[1])]
     if any(map(is_heading, headings)):
         body = _without_headers(body, headings, f"{source}, {unit}")
     notices = []
     while len(body) > 1 and _is_note(body[-1][1], body[0][1]):
-        place = f"{source}, {unit} {body.pop()[0]}"
+        outside.append(body.pop())
+        place = f"{source}, {unit} {outside[-1][0]}"
         notices.append(
             Notice("footnote", "A row was left out as a note under the table.", (place,))
         )
     width = max([len(headings), *(len(cells) for _, cells in body)])
     typed = headings + [""] * (width - len(headings))
     names = unique_names(typed)
-    columns = list(zip(*(cells + [""] * (width - len(cells)) for _, cells in body))) or [()] * width
+    columns = list(zip_longest(*(cells for _, cells in body), fillvalue=""))
+    columns += [("",) * len(body)] * (width - len(columns))
     used = [i for i in range(width) if typed[i].strip() or "".join(columns[i]).strip()]
     return Sheet(
         {names[i]: pa.array(columns[i], pa.string()) for i in used},
@@ -63,6 +67,7 @@ def sheet_of_body(header: Row, rows: list[Row], source: str, unit: str, title: s
         (line, [typed[i] for i in used]),
         tuple(names[i] for i in used if i >= len(headings)),
         notices=notices,
+        outside=outside,
     )
 
 

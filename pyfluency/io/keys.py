@@ -1,6 +1,5 @@
 """Which columns say whose list a row belongs to, and the grouping of rows by them."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +23,7 @@ from .cells import (
     trimmed,
 )
 from .names import named, rank, spaced
+from .request import Request
 from .sheet import Sheet, sheet_of_table
 
 
@@ -78,7 +78,7 @@ def chosen(sheet: Sheet, options: ReadOptions, role: str) -> list[str] | None:
             return []
         value = value.split(",")
     names = []
-    for name in value:
+    for name in (name for name in value if name.strip().casefold() != "none"):
         prefix, star, suffix = name.strip().casefold().partition("*")
         folded = {other: other.casefold() for other in sheet.names}
         matches = [o for o, f in folded.items() if f.startswith(prefix) and f.endswith(suffix)]
@@ -95,10 +95,14 @@ def scalar_names(sheet: Sheet) -> list[str]:
     ]
 
 
-def participant_column(sheet: Sheet, options: ReadOptions, names: list[str]) -> str | None:
-    if (given := chosen(sheet, options, "participant")) is not None:
-        return given[0] if given else None
-    found = named(names, "participant")
+def participant_columns(sheet: Sheet, request: Request, names: list[str]) -> list[str]:
+    """The column of IDs, after any within which they are unique."""
+    if (given := chosen(sheet, request.options, "participant")) is not None:
+        return given
+    speakers = [
+        n for n in named(names, "speaker") if any(map(request.is_participant, _labels(sheet, n)))
+    ]
+    found = [name for name in named(names, "participant") if name not in speakers]
     if not found:
         others = ("visit", "task", "counter", "position")
         found = [
@@ -117,7 +121,11 @@ def participant_column(sheet: Sheet, options: ReadOptions, names: list[str]) -> 
             f'{sheet.source}: "{rivals[0]}" and "{rivals[1]}" could both hold the participants\''
             " IDs, and they differ. Say which with --participant-column."
         )
-    return found[0] if found else None
+    return found[:1]
+
+
+def _labels(sheet: Sheet, name: str) -> list[str]:
+    return pc.unique(trimmed(sheet[name])).drop_null().to_pylist()
 
 
 def visit_columns(
@@ -140,12 +148,11 @@ def visit_columns(
     return visits
 
 
-def speaker_filter(sheet: Sheet, options: ReadOptions, names: list[str]) -> tuple[str, str] | None:
+def speaker_filter(sheet: Sheet, request: Request, names: list[str]) -> tuple[str, str] | None:
     """The column that says who spoke, if it names several people, and the participant's label."""
     for name in named(names, "speaker"):
-        labels = pc.unique(trimmed(sheet[name])).drop_null().to_pylist()
-        wanted = re.escape(options.speaker or "") or "par|participant|patient|subject"
-        found = [label for label in labels if re.fullmatch(wanted, label, re.IGNORECASE)]
+        labels = _labels(sheet, name)
+        found = [*filter(request.is_participant, labels)]
         if len(found) == 1 and len(labels) > 1:
             return name, found[0]
         if len(labels) > 1:
@@ -160,6 +167,9 @@ def find_keys(table: pa.Table, source: str, given: ReadOptions) -> tuple[str | N
     """The names of a table's participant and visit columns, None where it has none."""
     sheet = sheet_of_table(table, source)
     names = scalar_names(sheet)
-    participant = participant_column(sheet, given, names)
+    within = participant_columns(sheet, Request(given), names)
+    participant = within.pop() if within else None
+    if within:
+        raise InputError(f"{source}: a table without lists needs its IDs in one column. Join them.")
     visits = visit_columns(sheet, given, names, [participant], long=False) if participant else []
     return participant, visits[0] if visits else None

@@ -1,108 +1,50 @@
 """Works out, once for a source, what each column is for."""
 
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
 
 from ..core.errors import InputError
-from ..core.options import LAYOUTS, ReadOptions
-from .cells import is_list, is_numeric, mask, missing, present, share, trimmed
+from ..core.options import ReadOptions
+from .accounting import check_columns, check_ids, check_splits
+from .cells import as_numbers, is_list, is_numeric, mask, missing, present, share, trimmed
 from .keys import (
     changes,
     chosen,
     count_groups,
-    participant_column,
+    participant_columns,
     scalar_names,
     speaker_filter,
     visit_columns,
 )
-from .names import is_aside, is_generic, named, rank, spaced, task_in, task_name
+from .names import TIMES, is_aside, is_generic, named, rank, task_in, task_name
+from .plan import Plan
 from .prepare import filled_down, readable, rows_with_words, spoken_by
 from .request import Request
-from .responses import Block, blocks_of, cells_of, find_blocks, is_listy, is_wordy, time_block
+from .responses import (
+    Block,
+    blocks_of,
+    cells_of,
+    find_blocks,
+    is_listy,
+    is_wordy,
+    time_block,
+    with_tasks,
+)
 from .sheet import Sheet, is_unnamed
-from .times import Clock
+from .times import time_since, time_values
 
 _SAMPLE, _SAMPLE_IDS = 50_000, 500
-
-
-@dataclass
-class Plan:
-    """How to turn the rows of one source into lists.
-
-    Attributes:
-        layout: "long" where a list has many rows, else "wide" or "cell".
-        running: Whether the response cells hold text with several responses each.
-        labels: The task that each label in the task column means, where not the obvious one.
-        speaker: The column that says who spoke, and its label for the participant.
-        markers: Columns that are blank in the rows of other forms of a REDCap project.
-        times: For each block that has times, the role that their name suggests and their columns.
-        clock: How to read the times. The first rows that have any settle it.
-    """
-
-    layout: str
-    blocks: list[Block]
-    participant: str | None
-    visits: list[str]
-    task: str | None
-    position: str | None
-    times: dict[Block, tuple[str, Block]]
-    running: bool
-    markers: list[str]
-    fill_down: bool
-    labels: dict[str, str | None]
-    speaker: tuple[str, str] | None
-    options: ReadOptions
-    clock: Clock | None = None
-
-    @property
-    def keys(self) -> list[str]:
-        return [name for name in (self.participant, *self.visits, self.task) if name]
-
-    @property
-    def columns(self) -> list[str]:
-        """Every column that has a role."""
-        blocks = [*self.blocks, *(times for _, times in self.times.values())]
-        cells = [name for block in blocks for name in block.columns]
-        return [*self.keys, *cells, *([self.position] if self.position else [])]
-
-    @property
-    def heeded(self) -> frozenset[str]:
-        roles = {role for role, _ in self.times.values()}
-        acts = {
-            "task_column": self.task,
-            "position_column": self.position,
-            "onset_column": "onset" in roles,
-            "interval_column": "interval" in roles,
-            "time_unit": roles,
-            "layout": self.layout == self.options.layout,
-            "speaker": self.speaker,
-        }
-        return frozenset(
-            ["participant_column", "visit_column", "response_column", *filter(acts.get, acts)]
-        )
-
-    def __str__(self) -> str:
-        roles = {
-            "participant": self.participant,
-            "visit": '" + "'.join(self.visits),
-            "task": self.task,
-            "order": self.position,
-        }
-        parts = [f'{role} "{name}"' for role, name in roles.items() if name]
-        parts.append("responses " + ", ".join(map(str, self.blocks)))
-        if self.clock and self.clock.kind:
-            parts += [f"times {times} ({self.clock})" for _, times in self.times.values()]
-        return f"{LAYOUTS[self.layout]}: {', '.join(parts)}"
+TEST_LENGTHS = {30, 45, 60, 90, 120, 180, 300}
 
 
 def understand(whole: Sheet, request: Request) -> Plan:
     """The plan for a sheet. Raises InputError rather than choose between two readings."""
     sheet, options, tasks = whole.take(slice(_SAMPLE)), request.options, request.tasks
     names = scalar_names(sheet)
-    participant = participant_column(sheet, options, names)
+    within = participant_columns(sheet, request, names)
+    participant = within.pop() if within else None
     if participant and len(whole) > _SAMPLE:
         # Only all of a participant's rows, wherever they lie, show what each column is for.
         ids = whole[participant].take(np.linspace(0, len(whole) - 1, _SAMPLE_IDS, dtype=np.int64))
@@ -114,32 +56,48 @@ def understand(whole: Sheet, request: Request) -> Plan:
     sheet = readable(sheet, blocks)
     worded = rows_with_words(sheet, blocks)
     fill_down = participant is not None and _typed_once(sheet, participant, worded)
-    taken = {participant, *(name for block in blocks for name in block.columns)}
+    taken = {participant, *within, *(name for block in blocks for name in block.columns)}
     names = [name for name in names if name not in taken]
     if fill_down:
         sheet = filled_down(sheet, [participant, *named(names, "visit"), *named(names, "task")])
-    speaker = None
-    if participant and count_groups(sheet, [participant, *named(names, "speaker")]) > count_groups(
-        sheet, [participant]
-    ):
-        speaker = speaker_filter(sheet, options, names)
+    speaker, people = None, [participant, *within]
+    if count_groups(sheet, [*people, *named(names, "speaker")]) > count_groups(sheet, people):
+        speaker = speaker_filter(sheet, request, names)
         worded &= spoken_by(sheet, speaker)
     everything, sheet = sheet, sheet.take(worded) if worded.any() else sheet
 
     task = _task_column(sheet, options, names, participant, tasks) if len(blocks) == 1 else None
     names = [name for name in names if name != task]
     listy = any(is_listy(cells_of(sheet, block)) for block in blocks)
-    layout = _layout(sheet, options, blocks, names, [participant, task], listy)
+    layout = _layout(sheet, options, blocks, names, [*people, task], listy)
     long = layout == "long"
     if participant is None and options.participant_column is None and not long:
         participant = _first_column_if_ids(sheet, names)
     names = [name for name in names if name != participant]
-    visits = visit_columns(sheet, options, names, [participant, task], long)
+    visits = visit_columns(sheet, options, names, [participant, *within, task], long)
     names = [name for name in names if name not in visits]
-    keys = [participant, task, *visits]
+    keys = [participant, *within, task, *visits]
     position = _position_column(sheet, options, names, keys) if long else None
     free = [name for name in sheet.names if name not in {*taken, *keys, position}]
-    times = {b: found for b in blocks if (found := _times(sheet, options, free, b, layout))}
+    # One time for all of a list's words is when it began, or how long it took.
+    n_lists = count_groups(sheet, keys)
+    timed = [n for n in free if any(rank(n, role) is not None for role in (*TIMES, "start"))]
+    fixed = [
+        n for n in timed if not long or count_groups(sheet, [*keys, n]) == n_lists < len(sheet)
+    ]
+    varying = [name for name in free if not long or name not in fixed]
+    times = {b: found for b in blocks if (found := _times(sheet, options, varying, b, layout))}
+    first = next(iter(times.values()), None)
+    starts = [name for name in fixed if first and name not in first[1].columns]
+    by_word = (
+        long
+        and first
+        and first[0] == "onset"
+        and not share(cells_of(sheet, blocks[0]), r"\S[\s_]\S")
+    )
+    labels = _labels(everything, sheet, task, tasks)
+    found_tasks = [block.task for block in blocks] + [task_in(whole.tab or whole.title or "")]
+    found_tasks += map(task_name, pc.unique(present(sheet[task]))[:50].to_pylist()) if task else []
 
     plan = Plan(
         layout,
@@ -149,31 +107,41 @@ def understand(whole: Sheet, request: Request) -> Plan:
         task,
         position,
         times,
-        (listy or layout == "cell" or blocks[0].binned) and options.layout not in ("long", "wide"),
+        (listy or layout == "cell" or blocks[0].seconds > 0)
+        and options.layout not in ("long", "wide"),
         [
             name
             for name in names
-            if re.search("_complete$|^redcap_repeat_instrument$", name)
+            if re.search(r"_complete$|^Complete\?|(?i:^(redcap_)?repeat.instrument$)", name)
             and worded.any()
             and not missing(sheet[name]).any()
         ],
         fill_down,
-        _labels(everything, sheet, task, tasks),
+        labels,
         speaker,
-        options,
+        request,
+        within,
+        [*filter(None, found_tasks)],
+        _start_column(sheet, options, starts, first) if first else None,
+        next(iter(named(free, "end")), None) if by_word else None,
+        _duration(sheet, options, free, blocks),
+        [name for name in free if name not in names and not is_list(sheet[name])],
     )
+    unused = [name for name in everything.names if name not in (*plan.columns, *sheet.overflow)]
+    check_columns(everything, plan, unused)
+    check_ids(sheet, plan)
     if long:
-        _check_for_hidden_lists(sheet, plan, [name for name in names if name != position])
+        check_splits(sheet, plan, [name for name in names if name != position])
     return plan
 
 
 def _blocks(sheet: Sheet, request: Request, participant: str | None) -> list[Block]:
     options = request.options
     if given := chosen(sheet, options, "response"):
-        blocks = blocks_of(given)
+        blocks = with_tasks(sheet, blocks_of(given), request)
         named_tasks = {block.task for block in blocks} - {None}
         return blocks if len(blocks) in (1, len(named_tasks)) else [Block(tuple(given), "")]
-    roles = ("visit", "task", "position", "onset", "interval")
+    roles = ("visit", "task", "position", "onset", "interval", "start", "participant")
     taken = {participant, *(name for role in roles for name in chosen(sheet, options, role) or ())}
     names = [name for name in sheet.names if name not in taken]
     blocks = find_blocks(sheet, names, request)
@@ -258,13 +226,13 @@ def _layout(
 ) -> str:
     block = max(blocks, key=lambda block: len(block.columns))
     if len(block.columns) > 1:
-        if listy and not block.binned and not options.response_column:
+        if listy and not block.seconds and not options.response_column:
             raise InputError(
                 f"{sheet.source}: the columns {block} each hold several responses, so they could be"
                 " separate lists or parts of one. Name one of them, or all that make up one list,"
                 " with --response-column."
             )
-        return "cell" if block.binned or listy else "wide"
+        return "cell" if block.seconds or listy else "wide"
     if is_list(sheet[block.columns[0]]):
         return "cell"
     if options.layout in ("long", "cell"):
@@ -279,11 +247,19 @@ def _layout(
 
 
 def _first_column_if_ids(sheet: Sheet, names: list[str]) -> str | None:
-    """Where each row is a list, an unknown first column of distinct values names them."""
+    """Where each row is a list, an unknown first column of distinct codes names them."""
     name = sheet.names[0]
-    if name in names and rank(name, "visit") is None and not missing(sheet[name]).any():
-        return name if count_groups(sheet, [name]) == len(sheet) else None
-    return None
+    if name not in names or missing(sheet[name]).any() or count_groups(sheet, [name]) < len(sheet):
+        return None
+    if is_aside(name) or any(rank(name, role) is not None for role in ("visit", "date", "fact")):
+        return None
+    rising = len(sheet) > 2 and (np.diff(as_numbers(sheet[name], strict=False)) > 0).all()
+    if rising or is_unnamed(name) or share(present(sheet[name]), r"^0\d|\pL.*\d") > 0.5:
+        return name
+    raise InputError(
+        f'{sheet.source}: the column "{name}" may hold the IDs. If it does, give'
+        f' --participant-column "{name}", and if not, --participant-column none.'
+    )
 
 
 def _position_column(
@@ -317,7 +293,7 @@ def _times(
                     f"{sheet.source}: --{role}-column must name one column for each of {block}."
                 )
             return role, times
-    if options.onset_column or options.interval_column or block.binned:
+    if options.onset_column or options.interval_column or block.seconds:
         return None
     found = time_block(sheet, names, block)
     if found and layout == "cell" and is_numeric(sheet[found[1].columns[0]]):
@@ -325,34 +301,34 @@ def _times(
     return found
 
 
-def _check_for_hidden_lists(sheet: Sheet, plan: Plan, names: list[str]) -> None:
-    """Refuse to run several lists together when a column of unknown meaning tells them apart."""
-    nameless = plan.participant is None and plan.options.participant_column is None
-    if not nameless and (plan.position or plan.options.visit_column):
-        return
-    lists = count_groups(sheet, plan.keys)
-    for name in names:
-        parts_of_a_list = "bin|interval|quart|cluster|time|sec|half|minute|switch|onset"
-        numbers_visits = spaced(name) == "time" and share(present(sheet[name]), r"^\d$") == 1
-        if is_aside(name) or (re.search(parts_of_a_list, spaced(name)) and not numbers_visits):
-            continue
-        if (
-            missing(sheet[name]).any()
-            or (finer := count_groups(sheet, [*plan.keys, name])) == lists
-        ):
-            continue
-        runs = changes([sheet[key] for key in [*plan.keys, name]], len(sheet)).sum()
-        if (
-            nameless
-            and len(sheet) >= 2 * finer
-            and (runs == finer or not plan.keys and name == sheet.names[0])
-        ):
-            role, whose = "participant", "participants"
-        elif runs == finer and len(sheet) >= 4 * finer and finer >= 1.2 * lists:
-            role, whose = "visit", "several lists of one participant"
-        else:
-            continue
-        raise InputError(
-            f'{sheet.source}: the column "{name}" may tell apart {whose}. If it does, give'
-            f' --{role}-column "{name}", and if not, --{role}-column none.'
+def _start_column(
+    sheet: Sheet, options: ReadOptions, names: list[str], times: tuple[str, Block]
+) -> str | None:
+    """A column of each test's start, on the same clock as the words' times."""
+    if (given := chosen(sheet, options, "start")) is not None:
+        return given[0] if given else None
+    column = sheet[times[1].columns[0]][:1000]
+    for name in (
+        named(names, "start") if times[0] in ("onset", "time") and not is_list(column) else ()
+    ):
+        alike = (share(present(column), ":.*:") > 0.5) == (
+            share(present(sheet[name]), ":.*:") > 0.5
         )
+        after = time_since(time_values(column, None), sheet[name][:1000], None) >= 0
+        if alike and after.sum() >= 0.9 * len(present(column)):
+            return name
+    return None
+
+
+def _duration(sheet: Sheet, options: ReadOptions, names: list[str], blocks: list[Block]) -> float:
+    """As time bins or a column of test lengths give it."""
+    lengths = {float(block.seconds) for block in blocks if block.seconds}
+    for name in named(names, "duration"):
+        stated = set(time_values(present(sheet[name]), None))
+        lengths |= stated if stated <= TEST_LENGTHS else set()
+    if len(lengths) > 1 and not options.duration:
+        raise InputError(
+            f"{sheet.source}: the tests last from {min(lengths):g} to {max(lengths):g} seconds."
+            " Score each length from a file of its own, or give --duration."
+        )
+    return max(lengths - {60.0}, default=np.nan)

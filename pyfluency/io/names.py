@@ -46,10 +46,15 @@ ROLES = {
         f"({_WORD})?(onset|start)(time)?s?|rtstart|(c|cum|cumulative|elapsed)(time|rt)|tmin|xmin",
     ),
     "interval": (f"({_WORD})?(irt|iri|interresponse(time|interval))s?",),
+    "start": ("(task|test|trial|list|recording)?(start|started|begin|t0)(time|at|date)?",),
+    "end": (f"({_WORD})?(end|offset|stop)(time)?s?|tmax|xmax",),
+    "duration": ("(test|task|trial)?(duration|timelimit|timeallowed)|(test|task)length",),
+    "fact": ("age|sex|gender|edu.*|mmse|moca|group|diagnosis|dx|site",),
     "time": (f"({_WORD})?(time|timestamp|elapsed)s?|t|seconds|secs?|ms",),
     "latency": (f"({_WORD})?(rts?|latency|latencies|reactiontimes?)|responsetimes?",),
 }
 TIMES = ("onset", "interval", "time", "latency")
+_NO_HEADINGS = ("date", "speaker", "start", "end", "duration", "fact")
 _UNITS = {"s": "s|secs?|seconds?", "ms": "ms|msecs?|millis|milliseconds?"}
 _ASIDE = re.compile(
     r"\b(notes?|comments?|remarks?|total|score|count|complete|errors?|intrusions?|repetitions?"
@@ -71,7 +76,7 @@ _TASKS = {
 }
 _PADDING = re.compile(
     rf"\b({_WORD}|fluency|verbal|semantic|category|phonemic|phonetic|letter|naming|names?|named"
-    r"|task|test|list|text|transcript|raw|vft?|s[vc]f|pvf|cf|cowat?|things|articles|of|the|\d\d+"
+    r"|task|test|list|text|transcript|raw|vft?|s[vc]f|pvf|cf|cowat?|fas|cfl|things|articles|of|the|\d\d+"
     r"|s|sec|seconds)\b"
 )
 
@@ -94,7 +99,7 @@ def rank(name: str, role: str) -> int | None:
     """How surely a name means a role, 0 being the surest, or None if it does not."""
     words = spaced(name)
     forms = [words]
-    if role in TIMES:
+    if role in (*TIMES, "start", "end", "duration"):
         forms.append(re.sub(rf" (in )?({'|'.join(_UNITS.values())})$", "", words))
     if role in (*TIMES, "position", "response"):
         first, _, rest = forms[-1].partition(" ")
@@ -119,8 +124,12 @@ def is_heading(name: str) -> bool:
         return False
     stem = re.sub(r" \d+$", "", spaced(name))
     numbered = stem != spaced(name) and (task_in(stem) or rank(stem, "response") == 0)
-    sure = any(rank(name, role) == 0 for role in ROLES if role not in ("date", "speaker"))
+    sure = any(rank(name, role) == 0 for role in ROLES if role not in _NO_HEADINGS)
     return bool(numbered or sure or rank(name, "participant") == 1)
+
+
+def unpadded(label: str) -> str:
+    return _PADDING.sub("", spaced(label)).replace(" ", "")
 
 
 def is_generic(label: str) -> bool:
@@ -146,7 +155,9 @@ def task_in(label: str, letters: bool = False) -> str | None:
                 return task
         if re.fullmatch("letter[a-z]", core):
             return f"letter_{core[-1]}"
-        if re.fullmatch("[a-z]", core) and (letters or re.search("letter|phone|cowa|words", words)):
+        if re.fullmatch("[a-z]", core) and (
+            letters or re.search("letter|phone|cowa|words|fas|cfl", words)
+        ):
             return f"letter_{core}"
     return None
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..core.notices import Notice
 from .cells import (
     Mask,
     as_text,
@@ -26,6 +27,10 @@ from .responses import Block
 from .sheet import Sheet
 
 EMPTY_LIST = "[]"
+_PREVIEWS = {
+    "Status": ("1", "2", "17", "Survey Preview", "Survey Test", "Offline Survey Preview"),
+    "DistributionChannel": ("preview", "test"),
+}
 
 
 def rows_with_words(sheet: Sheet, blocks: Sequence[Block]) -> Mask:
@@ -40,10 +45,18 @@ def rows_with_words(sheet: Sheet, blocks: Sequence[Block]) -> Mask:
 
 
 def readable(sheet: Sheet, blocks: Sequence[Block]) -> Sheet:
-    """The sheet without jsPsych's trials of other kinds, and with JSON in cells unwrapped."""
+    """The sheet without jsPsych's other trials and Qualtrics's previews, with JSON unwrapped."""
     if "trial_type" in sheet.columns:
         typing = mask(pc.match_substring_regex(as_text(sheet["trial_type"]), "survey-(text|html)"))
         sheet = sheet.take(typing) if typing.any() else sheet
+    for name in _PREVIEWS.keys() & sheet.columns.keys() if "ResponseId" in sheet.columns else ():
+        tried = ~missing(sheet[name]) & missing(sheet[name], _PREVIEWS[name])
+        if tried.any() and not tried.all():
+            words = "The survey's previews and tests were left out."
+            sheet = replace(
+                sheet.take(~tried),
+                notices=[*sheet.notices, Notice("preview", words, (sheet.source,))],
+            )
     columns = dict(sheet.columns)
     for name in (name for block in blocks for name in block.columns):
         if not is_list(columns[name]) and share(

@@ -21,23 +21,26 @@ from ..core.keywords import flag
 from ..core.lists import KEYS, Lists
 from ..core.notices import Notice, counted, listed
 from ..core.options import LAYOUTS, ReadOptions
-from . import transcripts
 from .assemble import assemble
 from .cells import (
     as_array,
     mask,
     missing,
+    present,
     trimmed,
 )
 from .formats import contents, files_in, is_one_list, is_workbook, paths_in
 from .frames import frame_sheet
 from .grids import from_columns, from_rows, grid_layout
 from .keys import codes, identity
-from .layout import Plan, understand
+from .layout import understand
 from .memory import IN_MEMORY, bare_lists, memory_sheet
 from .names import is_heading, task_in
+from .plan import Plan
+from .prose import plain
 from .rejects import Rejects
 from .request import Request
+from .responses import begins_with
 from .sheet import NoResponses, Sheet
 from .text import title_of
 
@@ -64,7 +67,9 @@ def read_lists(data: Any, request: Request) -> Lists:
 
 
 def as_stated(lists: Lists, options: ReadOptions) -> Lists:
-    """With what the options say of the tests: their length, blanks and labelled speakers."""
+    """With what the options say of the tests: their start, length, blanks and speakers."""
+    if options.start is not None and (lists.onsets is not None or lists.ends is not None):
+        lists = replace(lists.since(options.start_seconds), heeded=lists.heeded | {"start"})
     if options.speaker and "speaker" not in lists.heeded:
         labelled = pc.any(
             pc.match_substring_regex(lists.responses.flatten(), r"\w\W?:(\D|$)|\pL.*\d:\d\d")
@@ -173,6 +178,12 @@ def lists_of_sheet(sheet: Sheet, request: Request) -> Lists:
             f"{sheet.source}: every cell of {plan.blocks[0]} is blank. Check the export, or name"
             " the column of responses with --response-column."
         )
+    nameless = plan.layout == "long" and not (plan.participant or plan.options.participant_column)
+    if nameless and request.looks_like_several(lists, plan.tasks):
+        raise InputError(
+            f"{sheet.source}: there are no IDs, and so much is said twice that this may be several"
+            " people's lists. If it is, add a column of IDs, and if not, --participant-column none."
+        )
     return replace(lists, layout=LAYOUTS[grid], heeded=lists.heeded | {"layout"}) if grid else lists
 
 
@@ -192,6 +203,10 @@ def read_files(paths: list[Path], request: Request, several: bool = False) -> Li
             request.rejects.add(str(path), [(None, "")], str(error))
     if len(parts) < 2:
         return parts[0] if parts else Lists.none()
+    if len({str(part.duration) for part in parts}) > 1 and not request.options.duration:
+        raise InputError(
+            f"{paths[0]}: the tests differ in length. Score each length apart, or give --duration."
+        )
     others = f" and {counted(len(paths) - 1, 'other file')}" * (len(paths) > 1)
     lists = Lists.concat(parts, f"{paths[0]}{others}")
     numbers = codes(identity(lists.table.select(KEYS).columns), len(lists))
@@ -211,14 +226,12 @@ def in_both(first: str, second: str, participant: object) -> InputError:
 
 
 def _read_file(path: Path, request: Request) -> list[Lists]:
-    found = (
-        transcripts.plain(path) if is_one_list(path, request.options) else contents(path, request)
-    )
+    found = plain(path, request) if is_one_list(path, request.options) else contents(path, request)
     if isinstance(found, Lists):
-        return [titled(found, title_of(path), request.tasks)]
+        return [titled(found, request, title_of(path))]
     if len(found) > 1:
         return _read_workbook(found, request)
-    lists = titled(lists_of_sheet(found[0], request), found[0].title, request.tasks)
+    lists = titled(lists_of_sheet(found[0], request), request, found[0].tab, found[0].title)
     return [replace(lists, heeded=lists.heeded | {"sheet"}) if is_workbook(path) else lists]
 
 
@@ -227,7 +240,7 @@ def _read_workbook(sheets: list[Sheet], request: Request) -> list[Lists]:
     found, refusals = {}, []
     for sheet in sheets:
         try:
-            found[sheet.title] = titled(lists_of_sheet(sheet, request), sheet.title, ())
+            found[sheet.title] = _named_by(lists_of_sheet(sheet, request), request, sheet.tab)
         except InputError as error:
             if isinstance(error, NoResponses) or not _may_hold_lists(sheet, request.options):
                 refusals.append(error)
@@ -239,9 +252,22 @@ def _read_workbook(sheets: list[Sheet], request: Request) -> list[Lists]:
         t: lists for t, lists in found.items() if lists.table["participant"].to_pylist() != [t]
     }
     found = with_ids or found
+    tasks = [
+        task for lists in found.values() for task in pc.unique(lists.table["task"]).to_pylist()
+    ]
+    for sheet in (sheet for sheet in sheets if sheet.title not in found):
+        if any(
+            request.holds_responses(present(c).to_pylist(), tasks) for c in sheet.columns.values()
+        ):
+            raise InputError(
+                f"{sheet.source}: this holds responses, but not as the other sheets do. Lay it out"
+                f' alike, or leave it out with --sheet "{",".join(map(str, found))}".'
+            )
     words = "A sheet that holds no participants' lists was left out."
     unread = [Notice("sheet", words, (s.source,)) for s in sheets if s.title not in found]
-    return [lists.noting(*unread) for lists in found.values()]
+    return [
+        replace(each, heeded=each.heeded | {"sheet"}).noting(*unread) for each in found.values()
+    ]
 
 
 def _may_hold_lists(sheet: Sheet, options: ReadOptions) -> bool:
@@ -251,10 +277,19 @@ def _may_hold_lists(sheet: Sheet, options: ReadOptions) -> bool:
     return str(wanted).casefold() in columns if wanted else any(map(is_heading, sheet.names))
 
 
-def titled(lists: Lists, title: str | None, tasks: tuple[str, ...]) -> Lists:
-    """Where nothing else names the task, the name of the file or sheet may."""
-    if len(tasks) == 1 or not title or not lists.table["task"].null_count:
+def titled(lists: Lists, request: Request, *titles: str | None) -> Lists:
+    """Where nothing else names the task, the name of the sheet or file may."""
+    for title in titles if len(request.tasks) != 1 else ():
+        lists = _named_by(lists, request, title)
+    return lists
+
+
+def _named_by(lists: Lists, request: Request, title: str | None) -> Lists:
+    if not title or not lists.table["task"].null_count:
         return lists
-    whole = task_in(title)
-    found = [whole] if whole else map(task_in, re.split(r"[\W_]+", title))
+
+    def task(label: str) -> str | None:
+        return request.task_of(label, begins_with(lists.responses.flatten()[:500], label))
+
+    found = [task(title)] if task(title) else map(task, re.split(r"[\W_]+", title))
     return named_task(lists, tuple(set(filter(None, found))))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from .cells import mixed_column
-from .names import is_heading
+from .names import is_heading, named, task_in
 from .rejects import Rejects
 from .sheet import Chunk, Sheet
 from .text import Piece, decode, pieces_of, title_of
@@ -51,8 +51,17 @@ def json_sheet(values: list[tuple[int, Any]], path: Path) -> Sheet:
             ]
             if len(tables) == 1 and (len(whole) == 1 or sum(map(is_heading, tables[0][0])) > 1):
                 whole = tables[0]
-            elif all(isinstance(value, list) for value in whole.values()):
+            elif all(isinstance(value, list) for value in whole.values()) and not tables:
                 whole = [{"participant": key, "responses": v} for key, v in whole.items()]
+            if (
+                isinstance(whole, dict)
+                and not any(map(task_in, whole))
+                and not named([*whole], "response")
+            ):
+                raise InputError(
+                    f"{path}: this JSON, with {', '.join([*whole][:6])}, is of no known shape. Save"
+                    ' a record for each list, such as {"id": "007", "responses": ["cat", "dog"]}.'
+                )
         if isinstance(whole, list) and not all(isinstance(value, str) for value in whole):
             values, unit = list(enumerate(whole, 1)), "record"
     return sheet_of_records(values, str(path), unit, title_of(path))

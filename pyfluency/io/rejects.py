@@ -15,7 +15,7 @@ from .assemble import assemble
 from .cells import Mask, as_text, mask, missing
 from .grouping import keys_of
 from .keys import codes, identity
-from .layout import Plan
+from .plan import Plan
 from .prepare import filled_down
 from .sheet import BadRows, Sheet
 

@@ -1,28 +1,42 @@
-"""What a caller asks of the reader, and what the reader is lent to answer it."""
+"""What a caller asks of the reader, and what the task's words tell it of some text."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pyfluency_kernels.arrays import F64
+
 from ..core.lists import Lists
 from ..core.options import ReadOptions
-from .names import task_in, task_names
+from .names import task_in, task_names, unpadded
 from .texts import lists_of_texts
 
 if TYPE_CHECKING:
     from .rejects import Rejects
 
+Tasks = Iterable[str | None]
+
+
+class Counts(NamedTuple):
+    """For each of some lists, under a built-in task."""
+
+    correct: F64
+    repetitions: F64
+    responses: F64
+
 
 @dataclass(frozen=True)
 class Request:
-    """`share_correct` gives the share of the responses in some lists that a built-in task takes."""
+    """`count` is lent by the scorer, which the reader cannot import."""
 
     options: ReadOptions
-    share_correct: Callable[[Lists], float] = lambda lists: 0.0
+    count: Callable[[Lists, str], Counts] = lambda lists, task: Counts(*np.zeros((3, len(lists))))
     rejects: "Rejects | None" = None
     keeps_others: bool = False  # the lists of tasks that were not asked for
 
@@ -35,9 +49,48 @@ class Request:
         """The task, if just one is asked for."""
         return self.tasks[0] if len(self.tasks) == 1 else None
 
+    def task_of(self, label: str, letters: bool = False) -> str | None:
+        """The task, asked for or built in, that a label means."""
+        own = (task for task in self.tasks if unpadded(task) == unpadded(label) != "")
+        return task_in(label, letters) or next(own, None)
+
+    def is_participant(self, label: str) -> bool:
+        wanted = re.escape(self.options.speaker or "") or "par|participant|patient|subject"
+        return bool(re.fullmatch(wanted, label, re.IGNORECASE))
+
+    def built_in(self, found: Tasks = ()) -> list[str]:
+        """The built-in tasks among those asked for, or else among those `found` in the input."""
+        tasks = self.tasks or [*dict.fromkeys(filter(None, found))] or ["animals"]
+        return [task for task in tasks if task_in(task) == task]
+
+    def share(self, text: pa.StringArray) -> float:
+        """The share of the responses in some cells that fit a task that was asked for."""
+        lists = lists_of_texts(pc.utf8_slice_codeunits(text[:100], 0, 1000))
+        counts = [self.count(lists, task) for task in self.built_in() if self.tasks]
+        return max((c.correct.sum() / max(c.responses.sum(), 1) for c in counts), default=0.0)
+
     def fits(self, text: pa.StringArray) -> bool:
-        """Whether most of the words in some cells are answers to that task."""
-        cells = text[:100].filter(pc.less(pc.binary_length(text[:100]), 2000))
-        if self.task is None or task_in(self.task) != self.task or not len(cells):
-            return False
-        return self.share_correct(lists_of_texts(cells, self.task)) > 0.5
+        return self.share(text) > 0.5
+
+    def holds_responses(self, cells: Sequence[str], found: Tasks = (), fewest: int = 3) -> bool:
+        """Whether most different cells are answers, and three at least; or all, and the `fewest`.
+
+        Nearly any word is an answer to some letter, so there it always takes three.
+        """
+        texts = [cell[:1000] for cell in dict.fromkeys(cells) if not task_in(cell)][:100]
+        lists = lists_of_texts(pa.array(texts, pa.string()))
+        for task in self.built_in(found) if texts else ():
+            correct, _, responses = map(np.sum, self.count(lists, task))
+            few = fewest <= correct == responses and not task.startswith(("letter_", "verbs"))
+            if few or (correct >= 3 and 2 * correct > responses):
+                return True
+        return False
+
+    def looks_like_several(self, lists: Lists, found: Tasks = (), in_parts: bool = False) -> bool:
+        """Whether a list repeats more than one person would, for its length or its `parts`."""
+        for task in self.built_in(found):
+            correct, repetitions, responses = self.count(lists, task)
+            many = (repetitions >= 2) if in_parts else (correct >= 25)
+            if (many & (5 * repetitions >= responses)).any():
+                return True
+        return False

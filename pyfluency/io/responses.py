@@ -8,22 +8,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.errors import InputError
-from .cells import is_list, present, share, trimmed
+from .cells import is_list, missing, present, share, trimmed
 from .names import ROLES, TIMES, is_aside, rank, spaced, task_in
 from .request import Request
 from .sheet import NoResponses, Sheet, is_unnamed
 
 _BIN = re.compile(r"(.*?) ?\b(\d+)(?: s| secs?)? (?:to )?(\d+)(?: s| secs?| seconds)?")
-_NUMBERED = re.compile(r"(.*?) ?\b(\d+)(?: (?:st|nd|rd|th)\b)? ?(\D*)")
 
 
 class Block(NamedTuple):
-    """The columns that together hold a list, in spoken order."""
+    """The columns that together hold a list, in spoken order. Time bins span some `seconds`."""
 
     columns: tuple[str, ...]
     stem: str
     task: str | None = None
-    binned: bool = False
+    seconds: int = 0
 
     def __str__(self) -> str:
         first, last = self.columns[0], self.columns[-1]
@@ -45,59 +44,109 @@ def cells_of(sheet: Sheet, block: Block) -> pa.StringArray:
     return pa.concat_arrays([present(sheet[name], 500) for name in block.columns])
 
 
-def blocks_of(names: list[str]) -> list[Block]:
-    """Columns gathered into series, such as word_1, word_2 or 0-15 s, 16-30 s."""
+def _time_bins(names: list[str]) -> list[Block]:
+    """Columns named for spans that follow each other, such as 0-15 s, 16-30 s."""
     series = defaultdict(list)
     for name in names:
-        words = spaced(name)
-        if is_unnamed(name):
-            series[name, False].append((0, name))
-        elif (span := _BIN.fullmatch(words)) and int(span[3]) - int(span[2]) in range(9, 31):
-            series[span[1], True].append((int(span[2]), name))
-        elif numbered := _NUMBERED.fullmatch(words):
-            stem = f"{numbered[1]} {numbered[3]}".strip()
-            series[stem, False].append((int(numbered[2]), name))
-        else:
-            series[words, False].append((0, name))
+        if (span := _BIN.fullmatch(spaced(name))) and int(span[3]) - int(span[2]) in range(9, 31):
+            series[span[1]].append((int(span[2]), int(span[3]), name))
     blocks = []
-    for (stem, binned), members in series.items():
-        numbers, columns = zip(*sorted(members, key=lambda member: member[0]))
-        binned = binned or (len(numbers) > 1 and all(n % 15 == 0 for n in numbers) and any(numbers))
-        if len(columns) > 1 and not any(numbers):
-            blocks += [Block((name,), stem) for name in columns]
-        else:
-            blocks.append(Block(columns, stem, None, binned))
-    stems = {block.stem for block in blocks}
-    # Only the two usual sets of letters are known from their bare names.
-    letters = (
-        {s for s in "fascl" if s in stems} if "f" in stems and not stems & {"b", "e"} else set()
-    )
-    return [
-        b._replace(task=task_in(b.stem, b.stem in letters and len(letters) > 1)) for b in blocks
-    ]
+    for stem, spans in series.items():
+        starts, ends, columns = zip(*sorted(spans))
+        if spans[1:] and all(start - end in (0, 1) for start, end in zip(starts[1:], ends)):
+            blocks.append(Block(columns, stem, None, 5 * round(ends[-1] / 5)))
+    return blocks
+
+
+def blocks_of(names: list[str]) -> list[Block]:
+    """Columns gathered into series. In Q1_1, Q1_2 the number that varies most gives the order."""
+    blocks, shapes, series = _time_bins(names), defaultdict(list), defaultdict(list)
+    binned = {name for block in blocks for name in block.columns}
+    for name in (name for name in names if name not in binned):
+        parts = (
+            [name] if is_unnamed(name) else re.split(r"(\d+)(?: (?:st|nd|rd|th)\b)?", spaced(name))
+        )
+        shapes[tuple(parts[::2])].append(([*map(int, parts[1::2])] or [0], name))
+    for texts, members in shapes.items():
+        variety = [len(set(place)) for place in zip(*(numbers for numbers, _ in members))]
+        at = max(range(len(variety)), key=lambda place: (variety[place], place))
+        stem = " ".join(" ".join(texts).split())
+        for numbers, name in members:
+            series[stem, (*numbers[:at], *numbers[at + 1 :])].append((numbers[at], name))
+    for (stem, _), numbered in series.items():
+        order, columns = zip(*sorted(numbered, key=lambda member: member[0]))
+        timed = order[1:] and all(n % 15 == 0 for n in order)
+        seconds = order[-1] + order[1] * (order[0] == 0) if timed else 0
+        groups = [columns] if any(order) else [(name,) for name in columns]
+        blocks += [Block(group, stem, None, seconds) for group in groups]
+    return sorted(blocks, key=lambda block: names.index(block.columns[0]))
+
+
+def begins_with(cells: pa.StringArray, letter: str) -> bool:
+    """Whether a label is one letter, and most cells begin with it."""
+    return bool(re.fullmatch("[A-Za-z]", letter)) and share(cells, rf"(?i)^\W*{letter}") > 0.5
+
+
+def with_tasks(sheet: Sheet, blocks: list[Block], request: Request) -> list[Block]:
+    """Each with the task that its name gives. A bare letter needs the words to bear it out."""
+
+    def task(block: Block) -> str | None:
+        lettered = len(block.stem) == 1 and is_wordy(cells := cells_of(sheet, block))
+        return request.task_of(block.stem, lettered and begins_with(cells, block.stem))
+
+    return [block._replace(task=task(block)) for block in blocks]
+
+
+def _narrowed(sheet: Sheet, block: Block, request: Request) -> Block:
+    """A series such as Q1, Q2 without the questions around the test."""
+    cells = [present(sheet[name]) for name in block.columns]
+    shares = [request.share(each) for each in cells] if cells[1:] else []
+    if max(shares, default=0) <= 0.5:
+        return block
+
+    def is_foreign(i: int) -> bool:
+        if shares[i] > 0.1 or not len(cells[i]):
+            return False
+        own, before = (missing(sheet[block.columns[k]]) for k in (i, max(i - 1, 0)))
+        full, stray = len(own) > 2 and not own.any(), bool((before & ~own).any())
+        return full or stray or is_listy(cells[i]) or not is_wordy(cells[i])
+
+    first = next(i for i, each in enumerate(shares) if each > 0.5)
+    end = next(filter(is_foreign, range(first, len(cells))), None)
+    return block._replace(columns=block.columns[first * any(map(is_foreign, range(first))) : end])
 
 
 def find_blocks(sheet: Sheet, names: list[str], request: Request) -> list[Block]:
     """The responses: one block, or one for each task that the columns' names tell apart."""
-    blocks = [block for block in blocks_of(names) if not is_aside(block.stem)]
+    blocks = with_tasks(sheet, [b for b in blocks_of(names) if not is_aside(b.stem)], request)
     cells = {block: cells_of(sheet, block) for block in blocks}
     wordy = [block for block in blocks if is_wordy(cells[block])]
     empty = [block for block in blocks if not len(cells[block])]
 
     def by_name(among: list[Block]) -> list[Block]:
         sure = [b for b in among if b.task or rank(b.stem, "response") == 0]
-        return sure or [b for b in among if b.binned or rank(b.stem, "response") is not None]
+        likely = [b for b in among if b.seconds or rank(b.stem, "response") is not None]
+        return sure or [b if b.seconds else _narrowed(sheet, b, request) for b in likely]
 
     lettered = [b for b in blocks if not b.task and share(cells[b], r"\pL") > 0.2]
     found = by_name(wordy) or by_name(lettered)
+    if tasks := {block.task for block in found} - {None}:
+        # A task that few people were given has a column of codes, and few words.
+        rare = [b for b in blocks if b.task and b.task not in tasks]
+        found += [b for b in rare if share(cells[b], r"\pL{3}|^\[\]$")]
     if not found:
         roles = [role for role in ROLES if role != "date"]
-        free = [b for b in wordy if all(rank(b.stem, role) is None for role in roles)]
-        varied = [b for b in free if len(pc.unique(cells[b])) > min(4, len(cells[b]) // 2)]
-        found = [b for b in varied if len(b.columns) > 2 or is_list(sheet[b.columns[0]])]
-        if len(found) != 1:
-            found = [block for block in free if request.fits(cells[block])]
-        found = found or by_name(empty)[:1]
+        free = [b for b in blocks if all(rank(b.stem, role) is None for role in roles)]
+        varied = [
+            b for b in free if b in wordy and len(pc.unique(cells[b])) > min(4, len(cells[b]) // 2)
+        ]
+        found = [_narrowed(sheet, b, request) for b in free if share(cells[b], r"\pL\pL")]
+        found = [block for block in found if request.fits(cells_of(sheet, block))]
+        found = [
+            b for b in found if request.holds_responses(cells_of(sheet, b).to_pylist())
+        ] or found
+        series = [b for b in varied if len(b.columns) > 2 or is_list(sheet[b.columns[0]])]
+        found = found or (series if len(series) == 1 else by_name(empty)[:1])
         if not found:
             could = " or ".join(map(str, varied[:4]))
             raise NoResponses(
@@ -112,13 +161,13 @@ def find_blocks(sheet: Sheet, names: list[str], request: Request) -> list[Block]
     for block in found:
         if not any(block.task == b.task and _same_cells(sheet, block, b) for b in distinct):
             distinct.append(block)
-    tasks = [block.task for block in distinct]
-    if len(distinct) > 1 and (None in tasks or len(set(tasks)) < len(tasks)):
-        a, b = [b for b in distinct if b.task is None or tasks.count(b.task) > 1][:1] + distinct[:1]
+    named = [block.task for block in distinct]
+    if len(distinct) > 1 and (None in named or len(set(named)) < len(named)):
+        a, b = [b for b in distinct if b.task is None or named.count(b.task) > 1][:1] + distinct[:1]
         b = distinct[1] if a == b else b
         raise InputError(
             f"{sheet.source}: {a} and {b} could both hold the responses, and they differ."
-            " Say which with --response-column."
+            " Say which with --response-column, or list there all the columns of one list."
         )
     return distinct
 
@@ -138,7 +187,7 @@ def time_block(sheet: Sheet, names: list[str], block: Block) -> tuple[str, Block
                 and rank(times.stem, role) is not None
                 and task_in(times.stem.partition(" ")[0]) in (None, block.task)
                 and share(cells_of(sheet, times), r"^[\s\[]*-?[\d.,]") > 0.5
-                and share(cells_of(sheet, times), r"\d[-/]\d+[-/]\d") < 0.5
+                and share(cells_of(sheet, times), r"\d[-/]\d+[-/]\d+(.\d+:\d+)?$") < 0.5
             ):
                 return role, times
     return None

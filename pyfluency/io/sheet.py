@@ -34,6 +34,8 @@ class Sheet:
     Attributes:
         lines: The number of each row in its source, and `unit` what the source calls it.
         title: The name of the file or worksheet, which may be a participant's ID or a task.
+        tab: The worksheet's own name, which may be a task.
+        outside: The titles and notes around the table.
         header: The line and cells of the header as typed, where it may prove to be data.
         overflow: Columns to the right of the header's last cell.
         broken: The cause and text of each line that was read only to tell whose it is.
@@ -51,6 +53,8 @@ class Sheet:
     broken: Mapping[int, tuple[str, str]] = field(default_factory=dict)
     cautions: Any = None
     notices: list[Notice] = field(default_factory=list)
+    tab: str | None = None
+    outside: Sequence[Row] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -164,7 +168,13 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     notices = list(dict.fromkeys(notice for sheet in sheets for notice in sheet.notices))
     broken = {line: why for sheet in sheets for line, why in sheet.broken.items()}
     return replace(
-        sheets[0], columns=columns, lines=lines, overflow=overflow, broken=broken, notices=notices
+        sheets[0],
+        columns=columns,
+        lines=lines,
+        overflow=overflow,
+        broken=broken,
+        notices=notices,
+        outside=[row for sheet in sheets for row in sheet.outside],
     )
 
 

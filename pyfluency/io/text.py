@@ -15,6 +15,7 @@ from pyfluency_kernels.status import MAX_LIST_BYTES
 from ..core.errors import InputError
 from .sheet import NoResponses
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 HEAD_BYTES = 1 << 18
 PIECE_BYTES = 1 << 22
 _QUOTE = ord('"')
@@ -55,9 +56,11 @@ def opening(path: Path, kind: str) -> Iterator[None]:
 def decode(data: bytes, source: object) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, language_threshold=2
-    ).best()
+    # Every reading is strict, and their order decides, never how natural the text looks.
+    readings = from_bytes(
+        data, cp_isolation=ENCODINGS, threshold=np.inf, preemptive_behaviour=False
+    )
+    match = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{source}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV UTF-8."

@@ -4,9 +4,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pyfluency_kernels.arrays import F64
+
 from ..core.lists import KEYS, Lists
 from .cells import Indices, Mask, blanks, lengths_of, list_array, mask, offsets_of, owners_of
 
+# The words of one name, such as "polar bear", follow each other more closely than this.
+PAUSE = 0.4
+# An interval longer than this holds a pause as well as its word.
+LONGEST_WORD = 1.5
 _SEPARATOR = r"\s*[,;\r\n][\s,;]*"
 _PHRASE = r"\pL\S*\s+\S*\pL"
 # Too long for one name, or with a word or a mark inside that stands between two.
@@ -38,12 +44,18 @@ def split_texts(texts: pa.Array, offsets: Indices) -> tuple[pa.Array, Indices, M
     return pieces, firsts, running
 
 
-def lists_of_texts(texts: pa.Array, task: str | None = None) -> Lists:
+def punctuated(texts: pa.Array, starts: F64, ends: F64, closed: Mask) -> pa.Array:
+    """Timed stretches of speech, each with a comma after it unless a name may run on."""
+    paused = (np.append(starts[1:], np.nan) - ends > PAUSE) | (ends - starts > LONGEST_WORD)
+    return pc.binary_join_element_wise(texts, pc.if_else(closed | paused, ",", " "), "")
+
+
+def lists_of_texts(texts: pa.Array) -> Lists:
     """A list for each text."""
     pieces, firsts, running = split_texts(texts, np.arange(len(texts) + 1))
     kept = ~blanks(pieces, letter_n=True)
     responses = list_array(offsets_of(kept)[firsts], pieces.filter(kept))
-    return Lists(numbered(len(texts), task), responses, running=running)
+    return Lists(numbered(len(texts), None), responses, running=running)
 
 
 def numbered(count: int, task: str | None) -> pa.Table:

@@ -9,11 +9,15 @@ from numpy.typing import NDArray
 
 from pyfluency_kernels.arrays import F64
 
-from ..core.options import SECONDS
-from .cells import Indices, Mask, as_numbers, mask, owners_of, share
+from ..core.options import SECONDS, ReadOptions
+from .cells import Indices, Mask, as_numbers, as_text, mask, owners_of, share
 from .names import unit_of
 
-_LONGEST_TASK, _LONGEST_PAUSE = 3600.0, 600.0
+_LONGEST_TASK, _LONGEST_PAUSE, _HALF_A_DAY = 3600.0, 600.0, 43_200
+_CLOCK = (
+    r"^\s*(?:(?:[\d/.-]{6,}[T ])?(?P<h>\d+):)?(?P<m>\d+):(?P<s>[\d.,]+)"
+    r"\s*(?i:[ap]m|z|utc|[+-][\d:]+)?\s*$"
+)
 
 
 class Clock(NamedTuple):
@@ -29,7 +33,7 @@ class Clock(NamedTuple):
 
 
 def time_values(column: pa.Array, unit: str | None) -> F64:
-    """Numbers, or minutes and seconds such as 1:05.5. NaN where a cell is neither."""
+    """Numbers, or the seconds in 1:05.5 or a time of day. NaN where a cell is neither."""
     if pa.types.is_duration(column.type):
         return as_numbers(column.cast(pa.duration("ns")).cast(pa.int64())) / 1e9
     if pa.types.is_temporal(column.type):
@@ -43,14 +47,22 @@ def time_values(column: pa.Array, unit: str | None) -> F64:
         column = pc.replace_substring(column, ".", "")
     values = as_numbers(column, strict=False, comma="thousands" if unit == "ms" else "decimal")
     if np.isnan(values).any() and mask(pc.match_substring(column, ":")).any():
-        parts = pc.extract_regex(column, r"^\s*(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[\d.,]+)\s*$")
+        parts = pc.extract_regex(column, _CLOCK)
         h, m, s = (as_numbers(part, strict=False, comma="decimal") for part in parts.flatten())
         values = np.where(np.isnan(values), np.nan_to_num(h) * 3600 + m * 60 + s, values)
     return values
 
 
+def time_since(values: F64, starts: pa.Array, unit: str | None) -> F64:
+    """Each time less its start. A time of day may have passed noon or midnight."""
+    passed = values - time_values(starts, unit)
+    if share(as_text(starts[:1000]), ":.*:"):
+        return np.where(passed < _LONGEST_TASK - _HALF_A_DAY, passed % _HALF_A_DAY, passed)
+    return passed
+
+
 def find_clock(
-    values: F64, offsets: Indices, role: str, name: str, unit: str | None, sortable: bool
+    values: F64, offsets: Indices, role: str, name: str, options: ReadOptions, sortable: bool
 ) -> Clock:
     """Onsets rise through a list and intervals do not; a gap between words is seconds long."""
     known = ~np.isnan(values)
@@ -66,8 +78,10 @@ def find_clock(
         kind = "order"
     gaps = values if kind == "interval" or not len(steps) else np.abs(steps)
     gaps = gaps[gaps > 0]
-    unit = unit or unit_of(name) or ("ms" if len(gaps) and np.median(gaps) > 100 else "s")
-    if not len(values) or np.median(values) * SECONDS[unit] > _LONGEST_TASK:
+    unit = (
+        options.time_unit or unit_of(name) or ("ms" if len(gaps) and np.median(gaps) > 100 else "s")
+    )
+    if not len(values) or np.median(values) * SECONDS[unit] - options.start_seconds > _LONGEST_TASK:
         kind = None
     return Clock(kind, unit)
 

@@ -15,8 +15,11 @@ from ..core.errors import InputError
 from ..core.notices import Notice
 from ..io.cells import as_numbers
 from ..io.delimited import delimiter_of, split_rows
+from ..io.formats import format_of
 from ..io.reader import read_table
+from ..io.sheet import Row
 from ..io.text import read_text
+from ..io.workbooks import workbook_rows, workbook_sheets
 from .builtin import add_derived
 from .draft import Draft
 from .folding import fold
@@ -35,14 +38,23 @@ HEADINGS = {
 }
 
 
-def read_pairs(path: Path, form: str, notices: list[Notice]) -> list[tuple[str, str]]:
-    """The two-cell rows of a file, without comments, empty rows, a title or a header."""
+def _rows(path: Path) -> list[Row]:
+    if format_of(path).load is workbook_sheets:
+        first, *others = workbook_rows(path).values() or [[]]
+        if others:
+            raise InputError(f"{path}: there are several sheets. Keep only the one with the words.")
+        return first
     lines = read_text(path).splitlines()
     text = "\n".join("" if line.lstrip(' "').startswith("#") else line for line in lines)
+    return split_rows(text, delimiter_of(text), str(path))
+
+
+def read_pairs(path: Path, form: str, notices: list[Notice]) -> list[tuple[str, str]]:
+    """The two-cell rows of a file, without comments, empty rows, a title or a header."""
     rows = [
         (line, [cell.strip() for cell in cells])
-        for line, cells in split_rows(text, delimiter_of(text), str(path))
-        if any(map(str.strip, cells))
+        for line, cells in _rows(path)
+        if any(map(str.strip, cells)) and not cells[0].startswith("#")
     ]
     pairs: list[tuple[str, str]] = []
     for line, cells in rows:

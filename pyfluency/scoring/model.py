@@ -23,7 +23,7 @@ from ..core.lists import KEYS, Lists
 from ..core.model_file import check_model, make_root, read_card
 from ..core.notices import Notice, tallied
 from ..core.options import Names, NormOptions, ScoringOptions
-from ..io.names import task_name, task_names
+from ..io.names import task_in, task_name, task_names
 from ..io.saving import PathLike, whole_file
 from ..io.text import opening
 from ..lexicon.tasks import LETTER_TASKS, load_task
@@ -186,7 +186,10 @@ class Model:
         if not self.tasks:
             return InputError(f"{place}this model reads tables of test scores, not word lists.")
         problem = f'the task "{name}" is not in this model' if name else "no task is named"
-        return InputError(f"{place}{problem}. Use one of: {', '.join(self.tasks)}.")
+        others = f" To leave its lists out, give --task {','.join(self.tasks)}." * bool(
+            name and place
+        )
+        return InputError(f"{place}{problem}. Use one of: {', '.join(self.tasks)}.{others}")
 
     def split(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
         """Each task's engine, the rows of its lists (None for all) and the lists."""
@@ -227,6 +230,12 @@ def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any
                 f"{lists.source}: the task is not named. Give it, as in --task animals."
             )
         task = Path(options.scheme).stem
+    known = [name for name in named if name and task_in(name) == name]
+    for name in [n for n in named if n not in known and known and not (task or options.scheme)]:
+        raise InputError(
+            f'{lists.source}: the task "{name}" is not built in. Score the others with --task'
+            f' {",".join(known)}, and this one with --task "{name}" and its own --scheme.'
+        )
     return Model(model_file(task or named or "animals", options, notices), overrides, notices)
 
 

@@ -20,7 +20,7 @@ from ..core.options import Names, NormOptions, as_code
 from ..io.cells import as_numbers, as_text
 from .task import TaskEngine
 
-_COLUMNS = {
+COLUMNS = {
     "age": ("age", "age_years", "age_at_visit", "naccage"),
     "sex": ("sex", "gender"),
     "education": ("education", "educ", "edu", "education_years", "years_of_education"),
@@ -41,7 +41,9 @@ def without_norms(measures: Names) -> tuple[Names, bool]:
     return others, len(others) < len(names)
 
 
-def check_wanted(options: NormOptions, measures: Names) -> None:
+def check_wanted(options: NormOptions, measures: Names, keep: Names = None) -> None:
+    if options.table is not None and not (without_norms(measures)[1] or keep):
+        raise InputError("--table is for norms or --keep. Add --measures norms, or leave it out.")
     if options.female is not None and not without_norms(measures)[1]:
         raise InputError(
             "--female and --male are for norms. Add --measures norms, or leave them out."
@@ -107,7 +109,7 @@ def _sex(column: pa.ChunkedArray, lists: Lists, options: NormOptions) -> F64:
 
 def _column(lists: Lists, term: str) -> pa.ChunkedArray:
     columns = {"_".join(name.casefold().split()): name for name in lists.table.column_names}
-    return lists.column(next((columns[name] for name in _COLUMNS[term] if name in columns), term))
+    return lists.column(next((columns[name] for name in COLUMNS[term] if name in columns), term))
 
 
 def codes_in(column: pa.ChunkedArray) -> NDArray[np.object_]:

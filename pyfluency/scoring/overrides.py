@@ -276,6 +276,8 @@ def _rewrite(
         responses=pa.ListArray.from_arrays(starts, responses),
         onsets=words["onset"].to_numpy(),
         running=None,
+        ends=None,
+        confidences=None,
     )
     rows: I64 = np.arange(len(lists))
     rows[np.searchsorted(starts, list(texts), "right") - 1] += len(lists)

@@ -4,17 +4,18 @@ from functools import cache
 
 import numpy as np
 
-from pyfluency_kernels.declarations import N_CORRECT, N_RESPONSES
+from pyfluency_kernels.declarations import N_CORRECT, N_REPETITIONS, N_RESPONSES
 
+from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.options import ReadOptions, ScoringOptions
 from ..io.rejects import Rejects
-from ..io.request import Request
+from ..io.request import Counts, Request
 from .model import Model, model_file
 
 
 def request_for(options: ReadOptions, rejects: Rejects | None = None) -> Request:
-    return Request(options, _share_correct, rejects)
+    return Request(options, _count, rejects)
 
 
 @cache
@@ -22,7 +23,12 @@ def built_in(task: str) -> Model:
     return Model(model_file(task, ScoringOptions(), []))
 
 
-def _share_correct(lists: Lists) -> float:
-    engine = built_in(lists.table["task"][0].as_py()).engine(None)
-    correct, responses = engine.scores(lists, [N_CORRECT, N_RESPONSES], 1)[0]
-    return np.nansum(correct) / max(np.nansum(responses), 1)
+def _count(lists: Lists, task: str) -> Counts:
+    """A list that cannot be scored counts nothing here, and is refused in its turn."""
+    try:
+        scores, _ = (
+            built_in(task).engine(None).scores(lists, [N_CORRECT, N_REPETITIONS, N_RESPONSES], 1)
+        )
+    except InputError:
+        scores = np.zeros((3, len(lists)))
+    return Counts(*np.nan_to_num(scores))

@@ -24,9 +24,10 @@ COMMANDS = {
 }
 VALUES = {
     "--task": "boats", "--participant-column": "other", "--visit-column": "none",
-    "--task-column": "group", "--response-column": "backwards", "--position-column": "countdown",
+    "--task-column": "group", "--response-column": "notes", "--position-column": "countdown",
     "--onset-column": "slow", "--interval-column": "onset", "--time-unit": "ms",
     "--layout": "wide", "--sheet": "one", "--speaker": "PAR", "--blank": "zero",
+    "--start": "1", "--start-column": "age",
     "--duration": "30", "--scheme": "scheme.csv", "--spelling": "spelling.csv",
     "--vectors": "vectors.txt", "--properties": "properties.csv", "--language": "es",
     "--clusters": "static", "--preset": "snafu", "--rules": "forms=merge", "--time-limit": "20",
@@ -53,7 +54,13 @@ OWN_VALUES = {
 BESIDE = {
     (command, option): "--time-limit 30"
     for command in ("train", "evaluate", "validity", "norms")
-    for option in ("--position-column", "--onset-column", "--time-unit")
+    for option in (
+        "--position-column",
+        "--onset-column",
+        "--time-unit",
+        "--start",
+        "--start-column",
+    )
 } | {
     ("validity", "--vectors"): "--measures pair_similarity",
     ("validity", "--properties"): "--measures mean_frequency",
@@ -79,7 +86,7 @@ def folder(tmp_path_factory):
     data.loc[data["response"] == "lion", "response"] = "calf"
     data.assign(
         other="x" + data["participant"] + data["visit"].astype(str),
-        backwards=data["response"][::-1].to_numpy(),
+        notes=data["response"][::-1].to_numpy(),
         countdown=-data.index,
         slow=2 * data["onset"],
     ).to_csv(folder / "cohort.csv", index=False)

@@ -47,8 +47,8 @@ TASKS = {
 # that is often talked of be taken for talk when it is an intrusion.
 FEWEST_USES, FEWEST_OF_A_NOUN, FEWEST_OF_A_THING = 5, 20, 120
 CUES = ("animals", "vegetables", "pets", "farm", "zoo", "head", "tongue", "brain", "honey")
-EPOCHS, DECAY = 6, 0.975
-RETOLD = 0.4  # the share of the transcripts that follow a whole one
+EPOCHS, DECAY = 6, 0.965
+RETOLD = 0.3  # the share of the transcripts that follow a whole one
 SENTENCE = (
     r"(?i)(i|we|s?he|they|my|you|it|the|this|there) [a-z' ,]{20,}"  # among WordNet's examples
 )

@@ -1,0 +1,94 @@
+"""Text files that are no tables: one list, or several under their IDs."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from pyfluency_kernels.cautions import NOT_GIVEN
+
+from ..core.errors import InputError
+from ..core.lists import Lists
+from .accounting import check_left_out
+from .names import is_heading, task_in
+from .request import Request
+from .sheet import Sheet
+from .spoken import keys_for
+from .text import read_text
+from .texts import lists_of_texts
+from .wrapping import unwrapped
+
+# A code that opens a line, and is not a time or the number of an item, as in "0-15" or "1.".
+_ID = re.compile(
+    r"(?im)^[ #]*(?:(?:participant|subject|patient|id)[ :#]*)?"
+    r"(?!\d+(?:[-–:]\d|\s?s(?:ec\w*)?\b))((?:[^\W\d][\w-]*)?\d[\w-]*)(?::|\s+-)?(?:[ \t]+|$)"
+)
+
+
+def is_prose(text: str, suffix: str) -> bool:
+    """Whether a text file is one list, with no header and no IDs, and so not a table."""
+    rows = [re.split(r"[\t,;|]", line) for line in text.splitlines() if line.strip()][:200]
+    cells = [[cell.strip(' "') for cell in row if cell.strip(' "')] for row in rows]
+    if any(
+        sum(map(is_heading, row[0].split() if len(row) == 1 else row)) > 1
+        for row in cells[:10]
+        if row
+    ):
+        return False
+    if cells[0] and is_heading(cells[0][0]) and len(cells[0][0]) > 1:
+        return False
+    several = [row for row in cells if len(row) > 1]
+    if not several:
+        return True
+    if len(several) == len(cells) > 1 and all(
+        len(row) == 2 and row[0].rstrip(".)") == str(n) for n, row in enumerate(cells, 1)
+    ):
+        return True
+    if any(re.fullmatch(r"[\w-]{0,40}\d[\w-]{0,40}", row[0]) for row in several):
+        return False
+    return len(cells) == 1 or (
+        suffix == ".txt" and not any("\t" in line.strip() for line in text.splitlines())
+    )
+
+
+def plain(path: Path, request: Request) -> Lists | list[Sheet]:
+    text = re.sub(r'(?m)^"|"$|^```.*', "", read_text(path))
+    title, _, rest = text.strip().partition("\n")
+    task = task_in(title) if re.search(r"(?i)fluency|:\s*$", title) else None
+    whole = request.options.layout == "list" or request.options.speaker
+    if not whole and (sheet := _under_ids(text, path, task or "")):
+        return [sheet]
+    lines = (rest if task else text).strip().splitlines()
+    check_left_out([line for line in lines if line.startswith("#")], f"{path}, after #", request)
+    text = "\n".join(line for line in lines if not line.startswith("#"))
+    lists = lists_of_texts(unwrapped(pa.array([text]), request, [task]))
+    parts = re.split(r"\n\s*\n", text) if re.search(r"\n\s*\n", text) else text.splitlines()
+    several = len(parts) > 1 and all(len(re.split(r"[,;\n]", part)) > 3 for part in parts)
+    if not whole and request.looks_like_several(lists, [task], several and not lists.running):
+        raise InputError(
+            f"{path}: so much is said twice that this may be several people's lists. If it is,"
+            " start each with an ID such as P1, and if not, give --layout list."
+        )
+    lists = lists.cautioned(NOT_GIVEN * (not len(lists.responses.flatten())))
+    return replace(
+        lists,
+        table=keys_for(path, task=task),
+        source=str(path),
+        layout="a list per text file",
+        heeded=frozenset(["layout"]),
+    )
+
+
+def _under_ids(text: str, path: Path, title: str) -> Sheet | None:
+    """A row for each ID, if several each open a stretch of responses."""
+    before, *parts = _ID.split(text)
+    ids, said = parts[::2], [part.strip() for part in parts[1::2]]
+    many = sum(bool(re.search(r"\w\s*[,;\n]\s*\w|(\w+\s+){2}\w", part)) for part in said)
+    timed = all(each.isdigit() and int(each) % 15 == 0 for each in ids)
+    if len(set(ids)) < max(2, len(ids)) or 2 * many <= len(ids) or timed:
+        return None
+    lines = np.array([text.count("\n", 0, found.start()) + 1 for found in _ID.finditer(text)])
+    columns = {"participant": pa.array(ids), "responses": pa.array(said)}
+    return Sheet(columns, lines, str(path), "line", title or path.stem, outside=[(1, [before])])
