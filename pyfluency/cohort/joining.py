@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..core.errors import InputError
+from ..core.keywords import names_in
 from ..core.lists import Lists
 from ..core.notices import Notice, counted, listed
 from ..core.options import Names, ReadOptions
@@ -75,6 +76,10 @@ def plain_rows(data: Any, reading: ReadOptions, joined: bool) -> tuple[pd.DataFr
     """A table with its ID and visit columns renamed, and whether it had an ID column."""
     source = source_name(data)
     table = read_table(data, None if joined else reading.sheet)
+    parts = names_in(reading.participant_column)
+    if len(parts) > 1 and set(parts) <= set(table.column_names):
+        ids = pc.binary_join_element_wise(*table.select(parts).columns, "/")
+        table = table.drop_columns(parts[-1]).append_column(str(reading.participant_column), ids)
     # Beside word lists the options describe those, whose headers need not be this table's.
     named = {
         option: name

@@ -85,10 +85,10 @@ class Lists:
         }
 
     def since(self, start: float) -> "Lists":
-        """With times that count from `start`, and without what was said before it."""
+        """With times that count from `start`, and without what had ended before it."""
         each, offsets = self._per_response(), self.responses.offsets.to_numpy()
         onsets, ends = (each.get(name, np.nan) for name in ("onsets", "ends"))
-        times = np.where(np.isnan(onsets), np.nextafter(ends, -np.inf), onsets)
+        times = np.fmax(np.nextafter(ends, -np.inf), onsets)
         # A string of unknown time goes with the one before it.
         known = ~np.isnan(times)
         known[(offsets - offsets[0])[:-1][np.diff(offsets) > 0]] = True

@@ -45,13 +45,20 @@ def check_columns(sheet: Sheet, plan: Plan, names: list[str]) -> None:
         if described or not is_wordy(cells) or _restates(sheet, plan, block):
             continue
         texts = cells.to_pylist()
-        fewest = 3 if len(set(texts)) < len(texts) else 1
+        # A fact such as a town is given for everyone, and repeats.
+        fewest = 3 if len(set(texts)) < len(texts) >= 0.8 * min(len(sheet), 500) else 1
         if plan.request.holds_responses(texts, plan.tasks, fewest) or _echoes(sheet, plan, texts):
-            own, other = (",".join(b.columns) for b in (plan.blocks[0], block))
-            both = f', or both as one list: "{own},{other}"' * (plan.layout != "long")
+            pair = plan.blocks[0].columns, block.columns
+            longer, whole = (
+                max(pair, key=len),
+                [name for name in sheet.names if name in sum(pair, ())],
+            )
+            both = f', or both as one list: "{",".join(whole)}"' * (
+                plan.layout != "long" or len(longer) > 1
+            )
             raise InputError(
                 f"{sheet.source}: {plan.blocks[0]} and {block} could both hold responses. Say which"
-                f' with --response-column, such as "{own}"{both}.'
+                f' with --response-column, such as "{",".join(longer)}"{both}.'
             )
 
 

@@ -33,6 +33,7 @@ from .cells import (
     missing,
     offsets_of,
     owners_of,
+    share,
     trimmed,
 )
 from .grouping import by_position, check_copies, grouped, in_order, one_row_each
@@ -132,15 +133,21 @@ def _times(sheet: Sheet, starts: Indices, plan: Plan, block: Block) -> Cells:
             text, r"[,;]?\s+|;" if pc.any(pc.match_substring_regex(text, r"[\s;]")).as_py() else ","
         )
         cells, offsets = split.flatten(), offsets_of(lengths_of(split))[offsets]
-    unit = plan.options.time_unit or unit_of(times.stem)
+    clocked = "s" if share(as_text(cells[:1000]), ":") > 0.5 else None
+    unit = plan.options.time_unit or unit_of(times.stem) or clocked
     values = time_values(cells, unit)
     if plan.start:
-        values = time_since(values, sheet[plan.start].take(owners_of(offsets)), unit)
+        rows = ~missing(sheet[plan.start])
+        rows[starts[:-1]] = True
+        above = np.maximum.accumulate(np.arange(len(rows)) * rows)[owners_of(offsets)]
+        values = time_since(values, sheet[plan.start].take(above), plan.start, unit)
     if np.isnan(values).any() and (wrong := np.isnan(values) & ~missing(cells)).any():
         sheet.cautions[owners_of(offsets)[wrong]] |= ONSET_IGNORED
     if plan.clock is None and not np.isnan(values).all():
         sortable = plan.layout == "long" and not plan.position
-        plan.clock = find_clock(values, offsets[starts], role, times.stem, plan.options, sortable)
+        plan.clock = find_clock(
+            values, offsets[starts], role, unit, plan.options.start_seconds, sortable
+        )
         if plan.clock.kind is None:
             sheet.note(
                 "times_unused",
@@ -247,6 +254,9 @@ def _aligned(sheet: Sheet, times: Cells, row_starts: Indices, plan: Plan) -> F64
         return times.values
     values = np.full(row_starts[-1], np.nan)
     counts, wanted = np.diff(times.offsets), np.diff(row_starts)
+    if plan.layout == "long" and plan.clock and plan.clock.kind != "interval":
+        values[row_starts[:-1]] = times.values  # A row's time is its first word's.
+        return values
     matched = counts == wanted
     values[np.repeat(matched, wanted)] = times.values[np.repeat(matched, counts)]
     timed = np.diff(offsets_of(~np.isnan(times.values))[times.offsets]) > 0

@@ -1,5 +1,6 @@
 """Columns of cells as text, as numbers, or as blanks."""
 
+import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any, Literal
@@ -45,6 +46,7 @@ def mixed_column(values: list[Any]) -> pa.Array:
     def text(value: Any) -> str | None:
         if isinstance(value, str):
             return value if value.isascii() else value.encode(errors="replace").decode()
+        value = int(value) if isinstance(value, float) and value.is_integer() else value
         return None if value is None or pd.isna(value) is True else str(value)
 
     sequences = (list, tuple, np.ndarray)
@@ -105,9 +107,17 @@ def present(column: pa.Array, limit: int = 2000) -> pa.StringArray:
     return text.filter(~missing(text))[:limit]
 
 
+def matches(text: pa.StringArray, pattern: str) -> Mask:
+    """Where a regular expression is found."""
+    if r"\pL" in pattern and pc.all(pc.string_is_ascii(text)).as_py() is not False:
+        # Compiling the class of all letters takes longer than searching most columns.
+        pattern = re.sub(r"\\pL(?=(\\\w|_)*\])", "A-Za-z", pattern).replace(r"\pL", "[A-Za-z]")
+    return mask(pc.match_substring_regex(text, pattern))
+
+
 def share(text: pa.StringArray, pattern: str) -> float:
     """The share of cells in which a regular expression is found, or 0 of no cells."""
-    return float(mask(pc.match_substring_regex(text, pattern)).mean()) if len(text) else 0.0
+    return float(matches(text, pattern).mean()) if len(text) else 0.0
 
 
 def as_numbers(
@@ -141,9 +151,9 @@ def as_numbers(
 
     text = pc.replace_substring(pc.utf8_trim_whitespace(pc.utf8_normalize(typed, "NFKC")), "−", "-")
     text = pc.replace_substring_regex(text, r"(\d)[ '’](\d{3})", r"\1\2")
-    commas = mask(pc.match_substring_regex(text, r"^[-+\d.]*,[\d.,eE+-]+$"))
+    commas = matches(text, r"^[-+\d.]*,[\d.,eE+-]+$")
     if commas.any():
-        grouped = mask(pc.match_substring_regex(text, r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"))
+        grouped = matches(text, r"^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$")
         if (commas & ~grouped).any():
             comma = "decimal"
         elif share(text, r"\d\.\d|,\d{3},"):
@@ -155,7 +165,7 @@ def as_numbers(
         else:
             text = pc.if_else(commas, pc.replace_substring_regex(text, r"\.(\d{3})", r"\1"), text)
             text = pc.replace_substring(text, ",", ".")
-    valid = mask(pc.match_substring_regex(text, _NUMBER))
+    valid = matches(text, _NUMBER)
     if strict and (wrong := ~valid & ~missing(typed)).any():
         raise refusal(wrong, "is not a number. Correct it, or leave the cell empty")
     return np.array(pc.if_else(valid, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False))

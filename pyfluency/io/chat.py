@@ -37,9 +37,12 @@ class Gem:
         own = next((i for i, turn in enumerate(timed) if turn.participant == code), None)
         if not self.label or own is None:
             return 0.0
-        first, prompted = timed[0].time_marks[0] / 1000, timed[own - 1].time_marks[1] / 1000
+        starts, ends = np.array([turn.time_marks for turn in timed]).T / 1000
+        first = starts[0]
         if own:
-            return first if prompted - first <= LONGEST_PROMPT else prompted
+            # After a silence, the examiner's next words are a prompt within the test.
+            told = ends[np.r_[starts[1:own] - ends[: own - 1] > LONGEST_PROMPT / 2, True].argmax()]
+            return first if told - first <= LONGEST_PROMPT else told
         return self.before if 0 <= first - self.before <= LONGEST_PROMPT else first
 
 
@@ -86,6 +89,7 @@ def _gems(text: str, request: Request) -> tuple[dict[str, str], list[Gem]]:
     from rustling.chat import CHAT
 
     # The parser drops retraced words, and utterances that %mor does not match. Here all count.
+    text = re.sub("↫[^↫\n]*↫", "", text.replace("\n%xwor:", "\n%wor:"))
     text = re.sub(r"(?m)^%(?!wor:).*\n(\t.*\n)*", "", re.sub(r"\[/+[-?]?\]", ",", text))
     parts = ["", "", *re.split(r"(?m)^@(G|Bg|Eg)\b:?[ \t]*(.*?)[ \t]*\n", text)]
     gems, roles, now = [Gem("")], dict[str, str](), 0.0
@@ -127,6 +131,6 @@ def _speech(utterance: Any) -> list[Spoken]:
         for i in range(n):
             times[a + i] = [float(ms or "nan") / 1000 for ms in timed[b + i][1:]]
     if np.isnan(times).all():
-        start = utterance.time_marks[0] / 1000 if utterance.time_marks else np.nan
-        return [Spoken(" ".join(said), start, closed=True)]
+        start, end = (ms / 1000 for ms in utterance.time_marks or (np.nan, np.nan))
+        return [Spoken(" ".join(said), start, end, closed=True)]
     return [Spoken(said[i], times[i, 0], times[i, 1], closed=i + 1 not in places) for i in places]

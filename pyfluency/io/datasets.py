@@ -1,5 +1,6 @@
 """The files of SPSS, Stata, SAS and R."""
 
+import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +11,12 @@ from .sheet import Sheet
 from .text import kind_of, opening
 from .workbooks import wanted_sheets
 
+_ABSENT = re.compile(r"(?i)(no (response|answer)|not applicable)$")
 _READERS = {".zsav": "sav", ".xpt": "xport"}
 
 
 def dataset(path: Path, request: Request) -> list[Sheet]:
-    """A variable whose values all have labels reads as those. Declared missing values are blank."""
+    """A variable reads as its labels, unless it has more values without one."""
     import pyreadstat
 
     with opening(path, "a statistics package's data"):
@@ -22,8 +24,9 @@ def dataset(path: Path, request: Request) -> list[Sheet]:
         read = getattr(pyreadstat, f"read_{_READERS.get(kind_of(path), kind_of(path)[1:])}")
         frame, about = read(str(path))
     for name, labels in about.variable_value_labels.items():
-        if frame[name].dropna().isin([*labels, ""]).all():
-            frame[name] = frame[name].map(labels)
+        if len(set(frame[name].dropna()) - {*labels, ""}) < len(labels):
+            shown = {code: None if _ABSENT.match(text) else text for code, text in labels.items()}
+            frame[name] = frame[name].astype(object).replace(shown)
     return [replace(frame_sheet(frame), source=str(path), title=path.stem)]
 
 

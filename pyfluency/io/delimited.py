@@ -33,7 +33,10 @@ def delimiter_of(text: str) -> str:
         lines = io.StringIO(text[:50_000], newline="")
         rows = [row for row in csv.reader(lines, delimiter=delimiter) if len(row) > 1][:200]
         headings = max((sum(map(is_heading, row)) for row in rows[:30]), default=0)
-        if not rows or (delimiter == " " and (headings < 2 or len(set(map(len, rows))) > 1)):
+        if not rows or (
+            delimiter == " "
+            and (headings < 2 or "\t" in "".join(rows[0]) or len(set(map(len, rows))) > 1)
+        ):
             return (-1, delimiter == ",", 0)
         return min(headings, 2), max(Counter(map(len, rows)).values()), len(rows)
 

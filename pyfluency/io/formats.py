@@ -68,9 +68,11 @@ BY_ENDING = {ending: each for each in FORMATS for ending in each.endings.split()
 
 def format_of(path: Path) -> Format:
     found = BY_ENDING.get(kind_of(path), TEXT)
-    if found is not TEXT or not path.is_file():
+    if found.chunks not in (delimited_chunks, json_lines_chunks) or not path.is_file():
         return found
     start = _ascii(_start(path, 200)).lstrip()
+    if found is not TEXT:  # A recogniser's segments are one list, and cannot stream.
+        return BY_ENDING[".json"] if re.search(r'"end":.*"text":', start) else found
     return next((f for f in FORMATS if f.signature and re.match(f.signature, start)), TEXT)
 
 

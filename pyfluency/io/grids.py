@@ -6,12 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from pyfluency_kernels.status import LIST_TOO_LONG, MAX_RESPONSES, MESSAGES
+
 from ..core.errors import InputError
-from .cells import as_numbers, as_text, list_array, present, share
+from .cells import as_numbers, as_text, missing, present, share, trimmed
 from .names import is_aside, is_heading, rank, spaced, task_in
 from .request import Request
-from .responses import blocks_of, is_wordy
+from .responses import begins_with, blocks_of, cells_of, is_wordy
 from .sheet import Sheet, is_unnamed
+
+_SECONDS = r"\d+[.,]\d+"
 
 
 def _counts_up(cells: pa.Array) -> bool:
@@ -23,12 +27,40 @@ def _counts_up(cells: pa.Array) -> bool:
     return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
 
 
+def _is_timed_word(cells: list[str]) -> bool:
+    """Whether a row is times and then a label, as Audacity and ELAN write it."""
+    times = [cell for cell in cells if re.fullmatch(_SECONDS, cell)]
+    return len(times) > 1 and any(map(str.isalpha, cells[-1])) and not is_heading(cells[-1])
+
+
+def _has_people_across(sheet: Sheet) -> bool:
+    """Whether a series such as P01, P02 names people: its lists end down the columns."""
+    for block in blocks_of(sheet.names):
+        cells = cells_of(sheet, block) if block.columns[1:] else pa.array([], pa.string())
+        people = rank(block.stem, "participant") is not None or block.stem == "p"
+        if not people or not is_wordy(cells) or begins_with(cells, block.stem):
+            continue
+        blank = np.array([missing(sheet[name]) for name in block.columns])
+        down, across = ((b[:-1] & ~b[1:]).any() for b in (blank.T, blank))
+        if not down and not across:
+            raise InputError(
+                f"{sheet.source}: {block} may be participants or the places in a list. Say which"
+                " with --layout columns or --layout wide."
+            )
+        return not down
+    return False
+
+
 def grid_layout(sheet: Sheet, request: Request) -> str | None:
     """ "columns" or "rows" for a sheet whose first row is not a row of names."""
     options = request.options
     if options.layout or options.response_column or options.participant_column:
         return options.layout if options.layout in ("columns", "rows") else None
     corner, *names = sheet.names
+    if sheet.header and _is_timed_word(sheet.header[1]):
+        return "rows"
+    if _has_people_across(sheet):
+        return "columns"
     if not names or any(
         is_heading(name) or spaced(name).endswith(" id") or task_in(name) or is_aside(name)
         for name in names
@@ -105,8 +137,15 @@ def _with_header_row(sheet: Sheet) -> Sheet:
 
 def from_rows(sheet: Sheet, request: Request) -> Sheet:
     """Give names to the columns of rows that hold an ID, if any, and then words."""
+    timed = sheet.header and _is_timed_word(sheet.header[1])
     sheet = _with_header_row(sheet)
     first, *rest = columns = list(sheet.columns.values())
+    if timed:
+        times = [c for c in columns if share(present(c), f"^{_SECONDS}$") > 0.5]
+        tiers = {"speaker": first} if first is not times[0] and len(first.unique()) > 1 else {}
+        return replace(
+            sheet, columns=tiers | {"onset (s)": times[0], "end": times[1], "word": rest[-1]}
+        )
     has_ids = not is_wordy(present(first)) or (request.task and not request.fits(present(first)))
     named = {"participant": first} if has_ids else {}
     words = rest if has_ids else columns
@@ -117,19 +156,29 @@ def from_rows(sheet: Sheet, request: Request) -> Sheet:
 
 def from_columns(sheet: Sheet, request: Request) -> Sheet:
     """Turn a column for each participant into a row for each."""
-    names = sheet.names
-    if len(present(sheet[names[0]])) and (
-        _counts_up(present(sheet[names[0]])) or not is_wordy(present(sheet[names[0]]))
-    ):
-        names = names[1:]
+    if len(sheet) > MAX_RESPONSES:
+        raise InputError(f"{sheet.source}: {MESSAGES[LIST_TOO_LONG]}. Give another --layout.")
+    names, side = sheet.names, trimmed(sheet[sheet.names[0]])
+    labels = [label or "" for label in side.to_pylist()]
+    numbered = share(side.drop_null(), r"\d") > 0.5 or not is_wordy(side.drop_null())
+    labelled = side.null_count < len(side) and (
+        numbered or rank(names[0], "participant") is not None
+    )
+    names = [n for n in names[labelled:] if rank(n.partition(" (")[0], "time") is None]
     typed = dict(zip(sheet.names, sheet.header[1] if sheet.header else sheet.names))
     ids = pa.array([typed[name] for name in names], pa.string())
     if share(ids, r"\d") < 0.5 and (request.task is None or request.fits(ids)) and sheet.header:
-        sheet, ids = _with_header_row(sheet), as_text(np.arange(1, len(names) + 1))
+        sheet, ids, labels = (
+            _with_header_row(sheet),
+            as_text(np.arange(1, len(names) + 1)),
+            ["", *labels],
+        )
     cells = pa.concat_arrays(
         [as_text(sheet[name]) for name in names] or [pa.array([], pa.string())]
     )
-    responses = list_array(np.arange(len(names) + 1) * len(sheet), cells)
+    columns = {"participant": ids}
+    for row, label in enumerate(labels):
+        name = label if labelled and rank(label, "fact") is not None else f"text {row + 1}"
+        columns[name] = cells.take(np.arange(len(names)) * len(sheet) + row)
     places = np.array([sheet.names.index(name) + 1 for name in names], np.int64)
-    columns = {"participant": ids, "responses": responses}
     return Sheet(columns, places, sheet.source, "column", sheet.title)

@@ -22,10 +22,11 @@ def find_header(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
         raise empty(source)
     top = rows[: 4 * _HEADER_WITHIN]
     apart = {line for (line, _), (_, after) in zip(top, top[1:]) if not "".join(after).strip()}
-    start = _header_index(filled[:_HEADER_WITHIN], apart)
-    (line, header), body = filled[start], filled[start + 1 :]
     # Qualtrics puts the questions and their import IDs under the header.
-    if len(body) > 1 and any(cell.startswith('{"ImportId"') for cell in body[1][1]):
+    imported = [i for i, (_, cells) in enumerate(filled[2:9]) if '{"ImportId"' in "".join(cells)]
+    start = imported[0] if imported else _header_index(filled[:_HEADER_WITHIN], apart)
+    (line, header), body = filled[start], filled[start + 1 :]
+    if imported:
         body = body[2:]
     elif body and ("ResponseId", "Response ID") in zip(header, body[0][1]):
         body = body[1:]
@@ -126,7 +127,9 @@ def _header_index(rows: list[Row], apart: set[int]) -> int:
             (first.startswith("#") and len(first) > 1)
             or (count == 1 < widest and (better or prose or line in apart))
             or (better and not own and (prose or line in apart or 2 * count <= widest))
-            or (better and count <= 2 and (count < widest or first.endswith(":")))
+            or (better and count <= 2 and count < widest)
+            or (count <= 2 and first.endswith(":") and any(headings[index + 1 : index + 8]))
+            or (not cells[0].strip() and 2 * count <= widest and is_heading(rows[index + 1][1][0]))
             or (better and not own and max(headings[index + 1 : index + 3]) > 1)
             or (count < widest and prose and not own and line in apart)
         ):
@@ -137,8 +140,12 @@ def _header_index(rows: list[Row], apart: set[int]) -> int:
 def _is_note(cells: list[str], model: list[str]) -> bool:
     """Whether a last row is prose or totals, which would pass for a participant with no words."""
     first = cells[0].strip()
-    if re.fullmatch(r"(grand )?(totals?|sum|mean|average|count):?", first, re.IGNORECASE):
-        return not re.search(r"[^\W\d]", "".join(cells[1:]))
+    if re.fullmatch(
+        r"(grand )?(totals?|sum|mean|average|count|median|sd|n|min|max):?", first, re.IGNORECASE
+    ):
+        return not re.search(r"[^\W\d]", "".join(cells[1:])) and (
+            len(first) > 3 or bool(re.search(r"\d", model[0]))
+        )
     has_ids = _count(model) > 1 and re.search(r"\d", model[0])
     longer = len(first.split()) > max(len(model[0].split()), 1)
     return bool(has_ids and longer and _count(cells) == 1)

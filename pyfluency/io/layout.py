@@ -18,7 +18,7 @@ from .keys import (
     speaker_filter,
     visit_columns,
 )
-from .names import TIMES, is_aside, is_generic, named, rank, task_in, task_name
+from .names import is_aside, is_generic, named, rank, task_in, task_name
 from .plan import Plan
 from .prepare import filled_down, readable, rows_with_words, spoken_by
 from .request import Request
@@ -29,14 +29,12 @@ from .responses import (
     find_blocks,
     is_listy,
     is_wordy,
-    time_block,
     with_tasks,
 )
 from .sheet import Sheet, is_unnamed
-from .times import time_since, time_values
+from .timing import duration, timing
 
 _SAMPLE, _SAMPLE_IDS = 50_000, 500
-TEST_LENGTHS = {30, 45, 60, 90, 120, 180, 300}
 
 
 def understand(whole: Sheet, request: Request) -> Plan:
@@ -79,22 +77,8 @@ def understand(whole: Sheet, request: Request) -> Plan:
     keys = [participant, *within, task, *visits]
     position = _position_column(sheet, options, names, keys) if long else None
     free = [name for name in sheet.names if name not in {*taken, *keys, position}]
-    # One time for all of a list's words is when it began, or how long it took.
-    n_lists = count_groups(sheet, keys)
-    timed = [n for n in free if any(rank(n, role) is not None for role in (*TIMES, "start"))]
-    fixed = [
-        n for n in timed if not long or count_groups(sheet, [*keys, n]) == n_lists < len(sheet)
-    ]
-    varying = [name for name in free if not long or name not in fixed]
-    times = {b: found for b in blocks if (found := _times(sheet, options, varying, b, layout))}
-    first = next(iter(times.values()), None)
-    starts = [name for name in fixed if first and name not in first[1].columns]
-    by_word = (
-        long
-        and first
-        and first[0] == "onset"
-        and not share(cells_of(sheet, blocks[0]), r"\S[\s_]\S")
-    )
+    times, start = timing(sheet, options, free, blocks, keys, layout)
+    by_word = long and times and not share(cells_of(sheet, blocks[0]), r"\S[\s_]\S")
     labels = _labels(everything, sheet, task, tasks)
     found_tasks = [block.task for block in blocks] + [task_in(whole.tab or whole.title or "")]
     found_tasks += map(task_name, pc.unique(present(sheet[task]))[:50].to_pylist()) if task else []
@@ -122,9 +106,11 @@ def understand(whole: Sheet, request: Request) -> Plan:
         request,
         within,
         [*filter(None, found_tasks)],
-        _start_column(sheet, options, starts, first) if first else None,
-        next(iter(named(free, "end")), None) if by_word else None,
-        _duration(sheet, options, free, blocks),
+        start,
+        next(iter(named(free, "end")), None)
+        if by_word and times[blocks[0]][0] == "onset"
+        else None,
+        duration(sheet, options, free, blocks),
         [name for name in free if name not in names and not is_list(sheet[name])],
     )
     unused = [name for name in everything.names if name not in (*plan.columns, *sheet.overflow)]
@@ -280,55 +266,3 @@ def _position_column(
         ):
             return name
     return None
-
-
-def _times(
-    sheet: Sheet, options: ReadOptions, names: list[str], block: Block, layout: str
-) -> tuple[str, Block] | None:
-    for role in ("onset", "interval"):
-        if given := chosen(sheet, options, role):
-            times = blocks_of(given)[0]
-            if len(times.columns) != len(block.columns):
-                raise InputError(
-                    f"{sheet.source}: --{role}-column must name one column for each of {block}."
-                )
-            return role, times
-    if options.onset_column or options.interval_column or block.seconds:
-        return None
-    found = time_block(sheet, names, block)
-    if found and layout == "cell" and is_numeric(sheet[found[1].columns[0]]):
-        return None  # One number for a whole list is how long it took.
-    return found
-
-
-def _start_column(
-    sheet: Sheet, options: ReadOptions, names: list[str], times: tuple[str, Block]
-) -> str | None:
-    """A column of each test's start, on the same clock as the words' times."""
-    if (given := chosen(sheet, options, "start")) is not None:
-        return given[0] if given else None
-    column = sheet[times[1].columns[0]][:1000]
-    for name in (
-        named(names, "start") if times[0] in ("onset", "time") and not is_list(column) else ()
-    ):
-        alike = (share(present(column), ":.*:") > 0.5) == (
-            share(present(sheet[name]), ":.*:") > 0.5
-        )
-        after = time_since(time_values(column, None), sheet[name][:1000], None) >= 0
-        if alike and after.sum() >= 0.9 * len(present(column)):
-            return name
-    return None
-
-
-def _duration(sheet: Sheet, options: ReadOptions, names: list[str], blocks: list[Block]) -> float:
-    """As time bins or a column of test lengths give it."""
-    lengths = {float(block.seconds) for block in blocks if block.seconds}
-    for name in named(names, "duration"):
-        stated = set(time_values(present(sheet[name]), None))
-        lengths |= stated if stated <= TEST_LENGTHS else set()
-    if len(lengths) > 1 and not options.duration:
-        raise InputError(
-            f"{sheet.source}: the tests last from {min(lengths):g} to {max(lengths):g} seconds."
-            " Score each length from a file of its own, or give --duration."
-        )
-    return max(lengths - {60.0}, default=np.nan)

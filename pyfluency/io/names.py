@@ -17,7 +17,7 @@ ROLES = {
         "|sid|pid|ptid|usubjid|naccid|id(participant|subject|patient)|patno|eid|oasisid|subjectkey"
         "|hhidpn",
         "id|id(no|num|number|code)|(record|study|case|child|student|user|worker)(id|no|number)"
-        "|rid|mrn|prolific(p?id)|(.*)(participant|subject|patient)id",
+        "|rid|mrn|prolific(p?id)|(.*)(participant|subject|patient)(id|number)",
         "responseid|runid|record|case|name|code|file|filename|speaker|proband|vp|vpn",
     ),
     "visit": (
@@ -43,19 +43,19 @@ ROLES = {
         "no|nr|num|number|index|idx|item|#",
     ),
     "onset": (
-        f"({_WORD})?(onset|start)(time)?s?|rtstart|(c|cum|cumulative|elapsed)(time|rt)|tmin|xmin",
+        f"({_WORD})?(onset|start|begin)(time)?s?|rtstart|(c|cum|cumulative|elapsed)(time|rt)|tmin|xmin",
     ),
     "interval": (f"({_WORD})?(irt|iri|interresponse(time|interval))s?",),
     "start": ("(task|test|trial|list|recording)?(start|started|begin|t0)(time|at|date)?",),
     "end": (f"({_WORD})?(end|offset|stop)(time)?s?|tmax|xmax",),
     "duration": ("(test|task|trial)?(duration|timelimit|timeallowed)|(test|task)length",),
-    "fact": ("age|sex|gender|edu.*|mmse|moca|group|diagnosis|dx|site",),
+    "fact": ("age|sex|gender|edu.*|mmse|moca|group|diagnosis|dx|site|timestamp",),
     "time": (f"({_WORD})?(time|timestamp|elapsed)s?|t|seconds|secs?|ms",),
     "latency": (f"({_WORD})?(rts?|latency|latencies|reactiontimes?)|responsetimes?",),
 }
 TIMES = ("onset", "interval", "time", "latency")
 _NO_HEADINGS = ("date", "speaker", "start", "end", "duration", "fact")
-_UNITS = {"s": "s|secs?|seconds?", "ms": "ms|msecs?|millis|milliseconds?"}
+_UNITS = {"s": "ss msec|s|secs?|seconds?", "ms": "ms|msecs?|millis|milliseconds?"}
 _ASIDE = re.compile(
     r"\b(notes?|comments?|remarks?|total|score|count|complete|errors?|intrusions?|repetitions?"
     r"|perseverations?|correct|valid|examiner|rater|tester|language|date|stimulus|status|type)\b"
@@ -90,8 +90,10 @@ def spaced(name: str) -> str:
 
 def unit_of(name: str) -> str | None:
     """The time unit that a column's name states."""
-    last = spaced(name).rpartition(" ")[2]
-    return next((unit for unit, pattern in _UNITS.items() if re.fullmatch(pattern, last)), None)
+    found = (
+        unit for unit, pattern in _UNITS.items() if re.search(rf"\b({pattern})$", spaced(name))
+    )
+    return next(found, None)
 
 
 @lru_cache(16384)

@@ -17,6 +17,7 @@ from .cells import (
     is_list,
     lengths_of,
     mask,
+    matches,
     missing,
     offsets_of,
     share,
@@ -47,7 +48,7 @@ def rows_with_words(sheet: Sheet, blocks: Sequence[Block]) -> Mask:
 def readable(sheet: Sheet, blocks: Sequence[Block]) -> Sheet:
     """The sheet without jsPsych's other trials and Qualtrics's previews, with JSON unwrapped."""
     if "trial_type" in sheet.columns:
-        typing = mask(pc.match_substring_regex(as_text(sheet["trial_type"]), "survey-(text|html)"))
+        typing = matches(as_text(sheet["trial_type"]), "survey-(text|html)")
         sheet = sheet.take(typing) if typing.any() else sheet
     for name in _PREVIEWS.keys() & sheet.columns.keys() if "ResponseId" in sheet.columns else ():
         tried = ~missing(sheet[name]) & missing(sheet[name], _PREVIEWS[name])

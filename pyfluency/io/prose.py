@@ -12,11 +12,12 @@ from pyfluency_kernels.cautions import NOT_GIVEN
 from ..core.errors import InputError
 from ..core.lists import Lists
 from .accounting import check_left_out
-from .names import is_heading, task_in
+from .names import is_heading, task_in, task_name
+from .recognisers import dialogue
 from .request import Request
 from .sheet import Sheet
 from .spoken import keys_for
-from .text import read_text
+from .text import read_text, title_of
 from .texts import lists_of_texts
 from .wrapping import unwrapped
 
@@ -25,11 +26,12 @@ _ID = re.compile(
     r"(?im)^[ #]*(?:(?:participant|subject|patient|id)[ :#]*)?"
     r"(?!\d+(?:[-–:]\d|\s?s(?:ec\w*)?\b))((?:[^\W\d][\w-]*)?\d[\w-]*)(?::|\s+-)?(?:[ \t]+|$)"
 )
+_VISIT = re.compile(r"(?i)(visit|trial|session) ?\d+")
 
 
 def is_prose(text: str, suffix: str) -> bool:
     """Whether a text file is one list, with no header and no IDs, and so not a table."""
-    rows = [re.split(r"[\t,;|]", line) for line in text.splitlines() if line.strip()][:200]
+    rows = [re.split(r"[\t,;|]", line) for line in [*filter(str.strip, text.splitlines())][:200]]
     cells = [[cell.strip(' "') for cell in row if cell.strip(' "')] for row in rows]
     if any(
         sum(map(is_heading, row[0].split() if len(row) == 1 else row)) > 1
@@ -37,7 +39,12 @@ def is_prose(text: str, suffix: str) -> bool:
         if row
     ):
         return False
-    if cells[0] and is_heading(cells[0][0]) and len(cells[0][0]) > 1:
+    if (
+        cells[0]
+        and is_heading(cells[0][0])
+        and len(cells[0][0]) > 1
+        and not _VISIT.fullmatch(cells[0][0])
+    ):
         return False
     several = [row for row in cells if len(row) > 1]
     if not several:
@@ -58,17 +65,27 @@ def plain(path: Path, request: Request) -> Lists | list[Sheet]:
     title, _, rest = text.strip().partition("\n")
     task = task_in(title) if re.search(r"(?i)fluency|:\s*$", title) else None
     whole = request.options.layout == "list" or request.options.speaker
-    if not whole and (sheet := _under_ids(text, path, task or "")):
+    if not whole and (
+        sheet := _under_headings(text, path, request) or _under_ids(text, path, task or "")
+    ):
         return [sheet]
+    if not request.options.layout and (spoken := dialogue(text, path, request)):
+        return replace(spoken, table=keys_for(path, task=task))
     lines = (rest if task else text).strip().splitlines()
     check_left_out([line for line in lines if line.startswith("#")], f"{path}, after #", request)
     text = "\n".join(line for line in lines if not line.startswith("#"))
     lists = lists_of_texts(unwrapped(pa.array([text]), request, [task]))
     parts = re.split(r"\n\s*\n", text) if re.search(r"\n\s*\n", text) else text.splitlines()
     several = len(parts) > 1 and all(len(re.split(r"[,;\n]", part)) > 3 for part in parts)
-    if not whole and request.looks_like_several(lists, [task], several and not lists.running):
+    heads = [re.match(r"([A-Z]\w+\.? [A-Z]\w+) *\n", part) for part in parts]
+    named = several and all(
+        head and not request.holds_responses([head[1]], [task], 1) for head in heads
+    )
+    if not whole and (
+        named or request.looks_like_several(lists, [task], several and not lists.running)
+    ):
         raise InputError(
-            f"{path}: so much is said twice that this may be several people's lists. If it is,"
+            f"{path}: by its names or repetitions, this may be several people's lists. If it is,"
             " start each with an ID such as P1, and if not, give --layout list."
         )
     lists = lists.cautioned(NOT_GIVEN * (not len(lists.responses.flatten())))
@@ -79,6 +96,34 @@ def plain(path: Path, request: Request) -> Lists | list[Sheet]:
         layout="a list per text file",
         heeded=frozenset(["layout"]),
     )
+
+
+def _under_headings(text: str, path: Path, request: Request) -> Sheet | None:
+    """A row for each task or visit, if the text opens with one of several such headings."""
+    lines = [
+        (n, *line.partition(":")) for n, line in enumerate(text.splitlines(), 1) if line.strip()
+    ]
+    for role in ("task", "visit"):
+        heads = [
+            i
+            for i, (_, label, _, _) in enumerate(lines)
+            if (request.task_of(label, True) if role == "task" else _VISIT.fullmatch(label.strip()))
+        ]
+        labels = [lines[i][1].strip() for i in heads]
+        asked = (
+            role == "visit" or not request.tasks or set(map(task_name, labels)) & {*request.tasks}
+        )
+        if heads[:1] == [0] and len(set(labels)) == len(labels) > 1 and asked:
+            said = [
+                "\n".join([lines[a][3], *("".join(line[1:]) for line in lines[a + 1 : b])])
+                for a, b in zip(heads, [*heads[1:], len(lines)])
+            ]
+            cells = {"participant": [title_of(path)] * len(said), role: labels, "responses": said}
+            columns = {name: pa.array(column) for name, column in cells.items()}
+            return Sheet(
+                columns, np.array([lines[i][0] for i in heads]), str(path), "line", path.stem
+            )
+    return None
 
 
 def _under_ids(text: str, path: Path, title: str) -> Sheet | None:

@@ -35,7 +35,7 @@ from .grids import from_columns, from_rows, grid_layout
 from .keys import codes, identity
 from .layout import understand
 from .memory import IN_MEMORY, bare_lists, memory_sheet
-from .names import is_heading, task_in
+from .names import is_heading, named, task_in
 from .plan import Plan
 from .prose import plain
 from .rejects import Rejects
@@ -96,6 +96,12 @@ def read_table(data: Any, sheet: str | None = None) -> pa.Table:
             raise InputError(f"{data}: this is a transcript. Give a table with named columns.")
         first, *others = found
         check_heeded(ReadOptions(sheet=sheet), ["sheet"] * is_workbook(Path(data)), str(data))
+        facts = [
+            each
+            for each in found
+            if named(each.names, "fact") and not named(each.names, "response")
+        ]
+        first, others = (facts[0], []) if len(facts) == 1 else (first, others)
         if others:
             names = ", ".join(str(each.title) for each in (first, *others))
             raise InputError(f"{data}: there are several sheets. Give --sheet one of: {names}.")
@@ -221,7 +227,8 @@ def read_files(paths: list[Path], request: Request, several: bool = False) -> Li
 def in_both(first: str, second: str, participant: object) -> InputError:
     return InputError(
         f"{first} and {second}: participant {participant} has a list in both, and no visit to tell"
-        " them apart. Add a visit column, or read one at a time (--sheet picks a sheet)."
+        " them apart. Add a visit column, or read one at a time (--sheet picks a sheet). Where a"
+        " file's name is the ID, give each its own."
     )
 
 
@@ -279,9 +286,23 @@ def _may_hold_lists(sheet: Sheet, options: ReadOptions) -> bool:
 
 def titled(lists: Lists, request: Request, *titles: str | None) -> Lists:
     """Where nothing else names the task, the name of the sheet or file may."""
-    for title in titles if len(request.tasks) != 1 else ():
-        lists = _named_by(lists, request, title)
-    return lists
+    renamed = lists
+    for title in titles:
+        renamed = _named_by(renamed, request, title)
+    if (
+        len(request.tasks) != 1
+        or renamed is lists
+        or request.task in renamed.table["task"][:1].to_pylist()
+    ):
+        return renamed
+    # Against the caller's task, the words must bear the name out.
+    words = lists.responses.flatten()
+    other = replace(
+        request, options=replace(request.options, task=renamed.table["task"][0].as_py())
+    )
+    return (
+        renamed if request.built_in() and other.fits(words) and not request.fits(words) else lists
+    )
 
 
 def _named_by(lists: Lists, request: Request, title: str | None) -> Lists:

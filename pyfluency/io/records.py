@@ -49,7 +49,9 @@ def json_sheet(values: list[tuple[int, Any]], path: Path) -> Sheet:
             tables = [
                 v for v in whole.values() if v and isinstance(v, list) and isinstance(v[0], dict)
             ]
-            if len(tables) == 1 and (len(whole) == 1 or sum(map(is_heading, tables[0][0])) > 1):
+            first = tables[0][0] if len(tables) == 1 else {}
+            flat = first and len(whole) == 1 and "{" not in str([*first.values()])
+            if flat or sum(map(is_heading, first)) >= min(2, len(whole)) > 0:
                 whole = tables[0]
             elif all(isinstance(value, list) for value in whole.values()) and not tables:
                 whole = [{"participant": key, "responses": v} for key, v in whole.items()]

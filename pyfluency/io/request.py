@@ -78,8 +78,8 @@ class Request:
         Nearly any word is an answer to some letter, so there it always takes three.
         """
         texts = [cell[:1000] for cell in dict.fromkeys(cells) if not task_in(cell)][:100]
-        lists = lists_of_texts(pa.array(texts, pa.string()))
         for task in self.built_in(found) if texts else ():
+            lists = lists_of_texts(pa.array(texts, pa.string()))
             correct, _, responses = map(np.sum, self.count(lists, task))
             few = fewest <= correct == responses and not task.startswith(("letter_", "verbs"))
             if few or (correct >= 3 and 2 * correct > responses):

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..core.errors import InputError
-from .cells import is_list, missing, present, share, trimmed
-from .names import ROLES, TIMES, is_aside, rank, spaced, task_in
+from .cells import blanks, is_list, matches, present, share, trimmed
+from .names import is_aside, rank, spaced
 from .request import Request
 from .sheet import NoResponses, Sheet, is_unnamed
 
@@ -31,13 +31,17 @@ class Block(NamedTuple):
 
 def is_wordy(text: pa.StringArray) -> bool:
     """Whether cells are words, and not numbers, dates or codes."""
-    text = text.filter(pc.invert(pc.match_substring_regex(text, r"^\s*-?(9+|88+|0|-\d)\s*$")))
+    text = text.filter(~matches(text, r"^\s*-?(9+|88+|0|-\d)\s*$"))
     return share(text, r"(^|[^\pL\d])\pL{2,}([^\pL\d_]|_\pL|$)") > 0.5
 
 
 def is_listy(text: pa.StringArray) -> bool:
     """Whether most cells hold several responses each."""
     return share(text, r"\pL.*[,;|\n\r]\s*\S*\s*\pL|(\pL\S*\s+){2}\S*\pL") >= 0.5
+
+
+def is_sex(text: pa.StringArray) -> bool:
+    return len(text) > 1 and share(text, r"(?i)^\s*(f|m|(fe)?male)\s*$") == 1
 
 
 def cells_of(sheet: Sheet, block: Block) -> pa.StringArray:
@@ -48,7 +52,9 @@ def _time_bins(names: list[str]) -> list[Block]:
     """Columns named for spans that follow each other, such as 0-15 s, 16-30 s."""
     series = defaultdict(list)
     for name in names:
-        if (span := _BIN.fullmatch(spaced(name))) and int(span[3]) - int(span[2]) in range(9, 31):
+        if (span := _BIN.fullmatch(spaced(re.sub(r"\b(4[56]) ?s?\+$", r"\1-60", name)))) and int(
+            span[3]
+        ) - int(span[2]) in range(9, 31):
             series[span[1]].append((int(span[2]), int(span[3]), name))
     blocks = []
     for stem, spans in series.items():
@@ -99,19 +105,21 @@ def with_tasks(sheet: Sheet, blocks: list[Block], request: Request) -> list[Bloc
 
 def _narrowed(sheet: Sheet, block: Block, request: Request) -> Block:
     """A series such as Q1, Q2 without the questions around the test."""
-    cells = [present(sheet[name]) for name in block.columns]
+    cells = [
+        each.filter(~blanks(each)) for each in (present(sheet[name]) for name in block.columns)
+    ]
     shares = [request.share(each) for each in cells] if cells[1:] else []
     if max(shares, default=0) <= 0.5:
         return block
 
     def is_foreign(i: int) -> bool:
         if shares[i] > 0.1 or not len(cells[i]):
-            return False
-        own, before = (missing(sheet[block.columns[k]]) for k in (i, max(i - 1, 0)))
+            return is_sex(cells[i])
+        own, before = (blanks(sheet[block.columns[k]]) for k in (i, max(i - 1, 0)))
         full, stray = len(own) > 2 and not own.any(), bool((before & ~own).any())
-        return full or stray or is_listy(cells[i]) or not is_wordy(cells[i])
+        return full or stray or is_sex(cells[i]) or is_listy(cells[i]) or not is_wordy(cells[i])
 
-    first = next(i for i, each in enumerate(shares) if each > 0.5)
+    first = next((i for i, each in enumerate(shares) if each > 0.5 and not is_sex(cells[i])), 0)
     end = next(filter(is_foreign, range(first, len(cells))), None)
     return block._replace(columns=block.columns[first * any(map(is_foreign, range(first))) : end])
 
@@ -135,8 +143,10 @@ def find_blocks(sheet: Sheet, names: list[str], request: Request) -> list[Block]
         rare = [b for b in blocks if b.task and b.task not in tasks]
         found += [b for b in rare if share(cells[b], r"\pL{3}|^\[\]$")]
     if not found:
-        roles = [role for role in ROLES if role != "date"]
-        free = [b for b in blocks if all(rank(b.stem, role) is None for role in roles)]
+        keys = ("participant", "visit", "task", "speaker", "fact")
+        free = [
+            b for b in blocks if b.columns[1:] or all(rank(b.stem, key) is None for key in keys)
+        ]
         varied = [
             b for b in free if b in wordy and len(pc.unique(cells[b])) > min(4, len(cells[b]) // 2)
         ]
@@ -176,18 +186,3 @@ def _same_cells(sheet: Sheet, a: Block, b: Block) -> bool:
     return len(a.columns) == len(b.columns) and all(
         trimmed(sheet[x]).equals(trimmed(sheet[y])) for x, y in zip(a.columns, b.columns)
     )
-
-
-def time_block(sheet: Sheet, names: list[str], block: Block) -> tuple[str, Block] | None:
-    """The columns that give a time for each response, and the role that their name suggests."""
-    for role in TIMES:
-        for times in blocks_of(names):
-            if (
-                len(times.columns) == len(block.columns)
-                and rank(times.stem, role) is not None
-                and task_in(times.stem.partition(" ")[0]) in (None, block.task)
-                and share(cells_of(sheet, times), r"^[\s\[]*-?[\d.,]") > 0.5
-                and share(cells_of(sheet, times), r"\d[-/]\d+[-/]\d+(.\d+:\d+)?$") < 0.5
-            ):
-                return role, times
-    return None

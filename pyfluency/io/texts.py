@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from pyfluency_kernels.arrays import F64
 
 from ..core.lists import KEYS, Lists
-from .cells import Indices, Mask, blanks, lengths_of, list_array, mask, offsets_of, owners_of
+from .cells import Indices, Mask, blanks, lengths_of, list_array, matches, offsets_of, owners_of
 
 # The words of one name, such as "polar bear", follow each other more closely than this.
 PAUSE = 0.4
@@ -31,12 +31,12 @@ def split_texts(texts: pa.Array, offsets: Indices) -> tuple[pa.Array, Indices, M
     pieces, firsts = split.flatten(), offsets_of(lengths_of(split))
 
     def count(pattern: str) -> Indices:
-        found = mask(pc.match_substring_regex(pieces, pattern))
+        found = matches(pieces, pattern)
         return np.diff(offsets_of(found)[firsts[offsets]])
 
     several = count(r"\pL")
     running = (count(_SENTENCE) > 0) | (2 * count(_PHRASE) > several + (several > 1))
-    undelimited = (np.diff(firsts) == 1) & mask(pc.match_substring_regex(texts, _PHRASE))
+    undelimited = (np.diff(firsts) == 1) & matches(texts, _PHRASE)
     running |= np.diff(offsets_of(undelimited)[offsets]) > 0
     if running.any():
         ended = pc.binary_join_element_wise(pieces, ",", "")
@@ -46,7 +46,8 @@ def split_texts(texts: pa.Array, offsets: Indices) -> tuple[pa.Array, Indices, M
 
 def punctuated(texts: pa.Array, starts: F64, ends: F64, closed: Mask) -> pa.Array:
     """Timed stretches of speech, each with a comma after it unless a name may run on."""
-    paused = (np.append(starts[1:], np.nan) - ends > PAUSE) | (ends - starts > LONGEST_WORD)
+    drawn_out = (ends - starts > LONGEST_WORD) & ~matches(texts, r"\S\s+\S")
+    paused = (np.append(starts[1:], np.nan) - ends > PAUSE) | drawn_out
     return pc.binary_join_element_wise(texts, pc.if_else(closed | paused, ",", " "), "")
 
 

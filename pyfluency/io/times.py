@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyfluency_kernels.arrays import F64
 
-from ..core.options import SECONDS, ReadOptions
+from ..core.options import SECONDS
 from .cells import Indices, Mask, as_numbers, as_text, mask, owners_of, share
 from .names import unit_of
 
@@ -53,16 +53,19 @@ def time_values(column: pa.Array, unit: str | None) -> F64:
     return values
 
 
-def time_since(values: F64, starts: pa.Array, unit: str | None) -> F64:
+def time_since(values: F64, starts: pa.Array, name: str, unit: str | None) -> F64:
     """Each time less its start. A time of day may have passed noon or midnight."""
-    passed = values - time_values(starts, unit)
+    own = unit_of(name) or unit
+    passed = values - time_values(starts, own) * (
+        SECONDS[own] / SECONDS[unit] if own and unit else 1
+    )
     if share(as_text(starts[:1000]), ":.*:"):
         return np.where(passed < _LONGEST_TASK - _HALF_A_DAY, passed % _HALF_A_DAY, passed)
     return passed
 
 
 def find_clock(
-    values: F64, offsets: Indices, role: str, name: str, options: ReadOptions, sortable: bool
+    values: F64, offsets: Indices, role: str, unit: str | None, start: float, sortable: bool
 ) -> Clock:
     """Onsets rise through a list and intervals do not; a gap between words is seconds long."""
     known = ~np.isnan(values)
@@ -78,10 +81,8 @@ def find_clock(
         kind = "order"
     gaps = values if kind == "interval" or not len(steps) else np.abs(steps)
     gaps = gaps[gaps > 0]
-    unit = (
-        options.time_unit or unit_of(name) or ("ms" if len(gaps) and np.median(gaps) > 100 else "s")
-    )
-    if not len(values) or np.median(values) * SECONDS[unit] - options.start_seconds > _LONGEST_TASK:
+    unit = unit or ("ms" if len(gaps) and np.median(gaps) > 100 else "s")
+    if not len(values) or np.median(values) * SECONDS[unit] - start > _LONGEST_TASK:
         kind = None
     return Clock(kind, unit)
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .cells import mask
+from .cells import matches
 from .request import Request, Tasks
 from .texts import lists_of_texts
 
@@ -14,8 +14,8 @@ _BREAK = re.compile(r"(\w+)[ \t]*\r?\n[ \t]*(?=([a-z]\w*))")
 
 
 def unwrapped(texts: pa.Array, request: Request, found: Tasks = ()) -> pa.Array:
-    """Mend the breaks in punctuated text that fall within a bracket, a name or talk."""
-    wrapped = mask(pc.match_substring_regex(texts, r"(?s)[,;.] \pL.*\pL[ \t]*\r?\n\s*\p{Ll}"))
+    """Mend the breaks in long lines that fall within a bracket, a name or talk."""
+    wrapped = matches(texts, r"(?s)([,;.] \pL.*|(\pL+ ){3}\pL*)\pL[ \t]*\r?\n\s*[a-z]")
     if not wrapped.any():
         return texts
     originals = texts.filter(wrapped).to_pylist()

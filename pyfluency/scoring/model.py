@@ -242,6 +242,6 @@ def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any
 def check_timed(timed: bool, options: ScoringOptions, source: object) -> None:
     if options.time_limit is not None and not timed:
         raise InputError(
-            f"{source}: --time-limit needs times since the start, and there are none. Name their"
-            " column with --onset-column, or leave the limit out."
+            f"{source}: --time-limit needs times since the start, and no word has one. If a"
+            " table has them, give --onset-column, or else leave the limit out."
         )

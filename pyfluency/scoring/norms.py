@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -86,9 +87,17 @@ def performance(task: TaskEngine, lists: Lists) -> tuple[F64, float, F64]:
 def people_of(lists: Lists, terms: Sequence[str], options: NormOptions) -> F64:
     """Age, sex and education for each list. NaN where unknown, or not among `terms`."""
     people = np.full((len(lists), len(TERMS)), np.nan)
+
+    def place(term: str, row: int) -> str:
+        return f"The {term} for {lists.place(row)}"
+
     for term in terms:
         column = _column(lists, term)
-        values = _sex(column, lists, options) if term == "sex" else as_numbers(column, lists.place)
+        values = (
+            _sex(column, lists, options)
+            if term == "sex"
+            else as_numbers(column, partial(place, term))
+        )
         people[:, TERMS.index(term)] = values
     return np.where((_POSSIBLE[0] <= people) & (people <= _POSSIBLE[1]), people, np.nan)
 

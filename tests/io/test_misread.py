@@ -213,3 +213,66 @@ def test_more_layouts(text, expected, file):
 def test_every_tasks_column_gives_a_list(file):
     path = file('id,animals,F,veg\n1,"cat, dog","fig, fan",995\n2,cow,fox,995\n3,ox,fur,pea\n')
     assert pf.read(path).table["task"].to_pylist() == ["animals", "letter_f", "vegetables"] * 3
+
+
+def cues(*texts):
+    return "".join(
+        f"{n + 1}\n00:00:0{n},000 --> 00:00:0{n + 1},000\n{t}\n\n" for n, t in enumerate(texts)
+    )
+
+
+SEGMENT = '{"id": 1, "start": 2, "end": 4, "text": " %s"}\n'
+PIECES = [{"offsets": {"from": 0, "to": 1}, "text": text} for text in (" pig", "e", "on", " ox")]
+QUALTRICS = "ResponseId,Q1,Q2\nResponse ID,Participant ID,Animals\n" + '"{""ImportId"":1}",' * 3
+
+
+@pytest.mark.parametrize(
+    "name, text, options, expected",
+    [
+        ("a.txt", "2.0\t2.5\tdog\n4.0\t4.5\tcat\n", {"time_limit": 3}, ["dog"]),
+        ("a.txt", "Animals: dog, cat\nFruits: kiwi, pear\nF: fox, fig", {}, ["dog cat"]),
+        ("a.txt", "Visit 1\ndog\ncat\n\nVisit 2\ndog\ncow", {}, ["dog cat", "dog cow"]),
+        ("a.txt", "dog cat cow pig guinea\npig ox hen", {}, ["dog cat cow pig guinea pig ox hen"]),
+        ("a.txt", "Jo Lee  0:01\nZebra?\nBob Fox  0:05\nCat, ox.", {"speaker": "Bob Fox"},
+         ["cat ox"]),
+        ("a.srt", cues("dog cat", "dog cat\nox hen", "ox hen", "", "cow"), {},
+         ["dog cat ox hen cow"]),
+        ("a.srt", cues("Jo (2): Zebra?", "Al’s iPad: Cat, ox"), {"speaker": "Al’s iPad"},
+         ["cat ox"]),
+        ("a.jsonl", SEGMENT % "Dog, guinea" + SEGMENT % "pig.", {}, ["dog guinea pig"]),
+        ("a.json", json.dumps({"transcription": PIECES}), {}, ["pigeon ox"]),
+        ("a.cha", "*PAR:\t↫t-t↫tiger cat . \x159800_25000\x15\n", {"start": 10}, ["tiger cat"]),
+        ("a.csv", "ID,P1,P2,P3\nAge,70,81,66\n1,dog,ox,hen\n2,cat,,cow\n", {},
+         ["dog cat", "ox", "hen cow"]),
+        ("a.csv", "id,cat1,cat2\nA,dog,ox\n", {}, ["dog ox"]),
+        ("a.csv", "id,16-30,31-45,46+\nA,dog,ox,seal\n", {}, ["dog ox seal"]),
+        ("a.csv", QUALTRICS[:-1] + '\nR_1,7,"dog, ox"\n', {}, ["dog ox"]),
+        ("a.csv", "1,female,fig,fun\n2,male,far,\n", {"task": "F"}, ["fig fun", "far"]),
+        ("a.csv", "id,word,onset_ms,start_s\n1,ox,14000,12\n1,cat,35000,\n", {"time_limit": 30},
+         ["ox cat"]),
+    ],
+)  # fmt: skip
+def test_what_other_programs_and_typists_write(name, text, options, expected, file):
+    scorer = pf.Scorer(options.pop("task", "animals"), time_limit=options.pop("time_limit", None))
+    words = scorer.words(file(text, name), **options).fillna({"visit": ""})
+    assert set(words["status"]) == {"correct"}
+    assert words.groupby(["participant", "visit"])["word"].agg(" ".join).tolist() == expected
+
+
+def test_a_file_that_is_named_for_another_task_and_fits_it_is_left_out(file):
+    paths = file("dog, cat, ox", "p1_animals.txt"), file("fish, fig, fun", "p1_F.txt")
+    assert said(paths) == [["dog", "cat", "ox"]]
+
+
+def test_ids_within_sites_join_a_second_sheet(tmp_path):
+    lists = [["site", "id", "word"], ["N", 1, "cat"], ["S", 1, "ox"]]
+    workbook(
+        path := tmp_path / "a.xlsx",
+        lists=lists,
+        people=[["site", "id", "age", "sex", "educ"], ["S", 1, 70, "F", 12]],
+    )
+    scores = pf.score(path, "animals", "norms", participant_column="site,id", table=path)
+    assert scores.set_index("participant")["cautions"].isna().to_dict() == {
+        "N/1": False,
+        "S/1": True,
+    }

@@ -25,6 +25,7 @@ from .tagger import (
     FUNCTION,
     HESITATION,
     LINKING,
+    PROPER,
     REACH,
     SHORTHAND,
     Line,
@@ -179,7 +180,7 @@ def is_judged_talk(vocabulary: Vocabulary, reading: Reading, at: int, marks: int
     """Whether the name at this place of the line is talk, in a list whose words have `marks`.
 
     Without a function word there is no talk, and without a clause no member of a category is. Nor
-    is a foreign word, so that another language cannot pass for a list of nothing.
+    is a foreign word, so that another language cannot pass for a list of nothing, nor a surname.
     """
     k = reading.line.name[at]
     first, meaning = reading.names.first[k], reading.names.meaning[k]
@@ -187,6 +188,11 @@ def is_judged_talk(vocabulary: Vocabulary, reading: Reading, at: int, marks: int
     if is_filler(meaning) or (meaning == OUTSIDE and word & CLAUSE):
         return bool(word & CLAUSE and not reading.tokens.flags[first] & OPTIONAL)
     if not marks & (FUNCTION if entry_of(meaning) < 0 or vocabulary.lexicon.open_class else CLAUSE):
+        return False
+    follows = (
+        k > 0 and entry_of(reading.names.meaning[k - 1]) >= 0 and not reading.tokens.flags[first]
+    )
+    if vocabulary.lexicon.letter and follows and word & PROPER and entry_of(meaning) < 0:
         return False
     if vocabulary.lexicon.open_class and not (marks & STRAYS or word & LINKING):
         return False

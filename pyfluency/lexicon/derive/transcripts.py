@@ -12,7 +12,7 @@ from ..sources import DATA
 OPEN, CLOSE = "\x02", "\x03"
 SECTIONS = {
     "remark": 30, "story": 16, "check": 12, "prompt": 10, "cue": 9, "description": 6, "idiom": 3,
-    "retraction": 5, "sentence": 6, "offer": 22,
+    "retraction": 5, "denial": 3, "sentence": 6, "offer": 22,
 }  # fmt: skip
 LEAD_INS = ["a", "the", "and", "and a", "oh", "and then", "or", "well", "okay", "then", "also"]
 HESITATIONS = ["um", "uh", "er", "hmm"]
@@ -117,6 +117,8 @@ class Speaker:
         line = self.random.choice(self.talk[section])
         if "{letter}" in line and not self.letter or "{said}" in line and not self.said:
             return self._line(section if self.said or section != "check" else "remark")
+        if section == "retraction" and not self.letter and self.random.random() < 0.4:
+            line = line.replace("{wrong}", "{doubted}", line.startswith("{wrong}"))
         if section not in ("offer", "retraction") and self.random.random() < 0.5:
             line = self.random.choice(re.split(r"(?<=[a-z}][.?!]) ", line))
         return re.sub(r"\b([Aa]) (?=\x02?[aeiou])", r"\1n ", _SLOT.sub(self._filled, line))
@@ -125,6 +127,8 @@ class Speaker:
         random, name, ending = self.random, slot[1], slot[2] or ""
         if name == "answer":
             return self._answer(ending)
+        if name == "doubted":
+            return f"{OPEN}{self._member()}{CLOSE}"
         if name == "category":
             return self.category if random.random() < 0.8 else random.choice(self.others) + "s"
         if name == "said":
