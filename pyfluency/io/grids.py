@@ -37,7 +37,7 @@ def _has_people_across(sheet: Sheet) -> bool:
     """Whether a series such as P01, P02 names people: its lists end down the columns."""
     for block in blocks_of(sheet.names):
         cells = cells_of(sheet, block) if block.columns[1:] else pa.array([], pa.string())
-        people = rank(block.stem, "participant") is not None or block.stem == "p"
+        people = rank(block.stem, "participant") == 0 or block.stem == "p"
         if not people or not is_wordy(cells) or begins_with(cells, block.stem):
             continue
         blank = np.array([missing(sheet[name]) for name in block.columns])
@@ -137,11 +137,14 @@ def _with_header_row(sheet: Sheet) -> Sheet:
 
 def from_rows(sheet: Sheet, request: Request) -> Sheet:
     """Give names to the columns of rows that hold an ID, if any, and then words."""
+    # Audacity gives a label's frequencies in a row that starts with a backslash.
     timed = sheet.header and _is_timed_word(sheet.header[1])
     sheet = _with_header_row(sheet)
+    sheet = sheet.take(~missing(sheet[sheet.names[0]], ("\\",))) if timed else sheet
     first, *rest = columns = list(sheet.columns.values())
     if timed:
         times = [c for c in columns if share(present(c), f"^{_SECONDS}$") > 0.5]
+        times += [pa.nulls(len(sheet), pa.string())] * 2
         tiers = {"speaker": first} if first is not times[0] and len(first.unique()) > 1 else {}
         return replace(
             sheet, columns=tiers | {"onset (s)": times[0], "end": times[1], "word": rest[-1]}

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.notices import Notice
-from .names import is_heading, spaced
+from .names import is_heading, rank, spaced
 from .sheet import Row, Sheet, unique_names
 from .text import empty
 
@@ -27,6 +27,10 @@ def find_header(rows: list[Row], source: str) -> tuple[Row, list[Row]]:
     start = imported[0] if imported else _header_index(filled[:_HEADER_WITHIN], apart)
     (line, header), body = filled[start], filled[start + 1 :]
     if imported:
+        header = [
+            label if rank(label, "participant") == 0 and re.match(r"Q\d", name) else name
+            for name, label in zip_longest(header, body[0][1], fillvalue="")
+        ]
         body = body[2:]
     elif body and ("ResponseId", "Response ID") in zip(header, body[0][1]):
         body = body[1:]

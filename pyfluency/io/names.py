@@ -43,7 +43,7 @@ ROLES = {
         "no|nr|num|number|index|idx|item|#",
     ),
     "onset": (
-        f"({_WORD})?(onset|start|begin)(time)?s?|rtstart|(c|cum|cumulative|elapsed)(time|rt)|tmin|xmin",
+        f"({_WORD})?(onset|start|begintime)(time)?s?|rtstart|(c|cum|cumulative|elapsed)(time|rt)|tmin|xmin",
     ),
     "interval": (f"({_WORD})?(irt|iri|interresponse(time|interval))s?",),
     "start": ("(task|test|trial|list|recording)?(start|started|begin|t0)(time|at|date)?",),

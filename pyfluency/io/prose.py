@@ -33,12 +33,10 @@ def is_prose(text: str, suffix: str) -> bool:
     """Whether a text file is one list, with no header and no IDs, and so not a table."""
     rows = [re.split(r"[\t,;|]", line) for line in [*filter(str.strip, text.splitlines())][:200]]
     cells = [[cell.strip(' "') for cell in row if cell.strip(' "')] for row in rows]
-    if any(
-        sum(map(is_heading, row[0].split() if len(row) == 1 else row)) > 1
-        for row in cells[:10]
-        if row
-    ):
-        return False
+    for row in filter(None, cells[:10]):
+        names = row if row[1:] else row[0].split()
+        if sum(map(is_heading, names)) > (1 if row[1:] else max(1, len(names) // 3)):
+            return False
     if (
         cells[0]
         and is_heading(cells[0][0])

@@ -287,7 +287,7 @@ def _may_hold_lists(sheet: Sheet, options: ReadOptions) -> bool:
 def titled(lists: Lists, request: Request, *titles: str | None) -> Lists:
     """Where nothing else names the task, the name of the sheet or file may."""
     renamed = lists
-    for title in titles:
+    for title in titles if request.options.task_column is None or not request.task else ():
         renamed = _named_by(renamed, request, title)
     if (
         len(request.tasks) != 1

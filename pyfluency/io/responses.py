@@ -121,7 +121,10 @@ def _narrowed(sheet: Sheet, block: Block, request: Request) -> Block:
 
     first = next((i for i, each in enumerate(shares) if each > 0.5 and not is_sex(cells[i])), 0)
     end = next(filter(is_foreign, range(first, len(cells))), None)
-    return block._replace(columns=block.columns[first * any(map(is_foreign, range(first))) : end])
+    kept = block._replace(columns=block.columns[first * any(map(is_foreign, range(first))) : end])
+    # In another language, a column or two may fit by chance.
+    text = cells_of(sheet, kept)
+    return kept if (kept.columns[1:] or is_listy(text)) and request.share(text) > 0.75 else block
 
 
 def find_blocks(sheet: Sheet, names: list[str], request: Request) -> list[Block]:

@@ -1,6 +1,7 @@
 """Which columns say when the words were said, and how long the test was."""
 
 import numpy as np
+import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.options import ReadOptions
@@ -55,9 +56,13 @@ def _times(
     if options.onset_column or options.interval_column or block.seconds:
         return None
     found = _time_block(sheet, names, block)
-    if found and layout == "cell" and is_numeric(sheet[found[1].columns[0]]):
-        return None  # One number for a whole list is how long it took.
+    if found and layout == "cell" and _is_one_time(sheet[found[1].columns[0]]):
+        return None  # It says when the list was given, or how long it took.
     return found
+
+
+def _is_one_time(column: pa.Array) -> bool:
+    return is_numeric(column) or share(present(column), r"^\S+[/.-]\d+[/.-]\S+[ T]\d+:") > 0.5
 
 
 def _start_column(
