@@ -96,7 +96,7 @@ def understand(whole: Sheet, request: Request) -> Plan:
         [
             name
             for name in names
-            if re.search(r"_complete$|^Complete\?|(?i:^(redcap_)?repeat.instrument$)", name)
+            if re.search(r"(?i)_complete$|^complete\?|^(redcap.)?repeat.instrument$", name)
             and worded.any()
             and not missing(sheet[name]).any()
         ],

@@ -24,13 +24,14 @@ from .cells import (
     trimmed,
 )
 from .keys import codes
+from .names import spaced
 from .responses import Block
 from .sheet import Sheet
 
 EMPTY_LIST = "[]"
 _PREVIEWS = {
-    "Status": ("1", "2", "17", "Survey Preview", "Survey Test", "Offline Survey Preview"),
-    "DistributionChannel": ("preview", "test"),
+    "status": ("1", "2", "17", "Survey Preview", "Survey Test", "Offline Survey Preview"),
+    "distributionchannel": ("preview", "test"),
 }
 
 
@@ -50,8 +51,9 @@ def readable(sheet: Sheet, blocks: Sequence[Block]) -> Sheet:
     if "trial_type" in sheet.columns:
         typing = matches(as_text(sheet["trial_type"]), "survey-(text|html)")
         sheet = sheet.take(typing) if typing.any() else sheet
-    for name in _PREVIEWS.keys() & sheet.columns.keys() if "ResponseId" in sheet.columns else ():
-        tried = ~missing(sheet[name]) & missing(sheet[name], _PREVIEWS[name])
+    names = {spaced(name).replace(" ", ""): name for name in sheet.names}
+    for key in _PREVIEWS.keys() & names.keys() if "responseid" in names else ():
+        tried = missing(sheet[names[key]], _PREVIEWS[key]) & ~missing(sheet[names[key]])
         if tried.any() and not tried.all():
             words = "The survey's previews and tests were left out."
             sheet = replace(

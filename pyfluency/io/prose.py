@@ -12,7 +12,7 @@ from pyfluency_kernels.cautions import NOT_GIVEN
 from ..core.errors import InputError
 from ..core.lists import Lists
 from .accounting import check_left_out
-from .names import is_heading, task_in, task_name
+from .names import is_heading, spaced, task_in, task_name
 from .recognisers import dialogue
 from .request import Request
 from .sheet import Sheet
@@ -45,8 +45,8 @@ def is_prose(text: str, suffix: str) -> bool:
     ):
         return False
     several = [row for row in cells if len(row) > 1]
-    if not several:
-        return True
+    if not several or spaced(several[0][0]).endswith(" id"):
+        return not several
     if len(several) == len(cells) > 1 and all(
         len(row) == 2 and row[0].rstrip(".)") == str(n) for n, row in enumerate(cells, 1)
     ):

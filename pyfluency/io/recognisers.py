@@ -83,7 +83,7 @@ def _whole_words(tokens: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def captions(path: Path, request: Request) -> Lists:
     from webvtt import WebVTT
 
-    text = read_text(path).strip()
+    text = re.sub(r"(?m)(?<=\S)[ \t]+$", "", read_text(path).strip())
     with opening(path, "captions"):
         cues = WebVTT.from_buffer(io.StringIO(text), "vtt" if text.startswith("WEBVTT") else "srt")
     if re.search(r"(?m)^(?!\s*[\d:.,]{7,}\s*-->\s*[\d:.,]{7,}).*-->", text):

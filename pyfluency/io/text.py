@@ -73,7 +73,7 @@ def read_text(path: Path) -> str:
         text = decode(b"".join(piece.data for piece in pieces_of(path)), path)
     if not text.strip():
         raise empty(path)
-    return re.sub("\r\n?", "\n", text)
+    return re.sub("\r\n?", "\n", text).replace("\xa0", " ")
 
 
 def empty(source: object) -> NoResponses:

@@ -15,6 +15,8 @@ _BREAK = re.compile(r"(\w+)[ \t]*\r?\n[ \t]*(?=([a-z]\w*))")
 
 def unwrapped(texts: pa.Array, request: Request, found: Tasks = ()) -> pa.Array:
     """Mend the breaks in long lines that fall within a bracket, a name or talk."""
+    if matches(texts, "\xa0").any():
+        texts = pc.replace_substring(texts, "\xa0", " ")
     wrapped = matches(texts, r"(?s)([,;.] \pL.*|(\pL+ ){3}\pL*)\pL[ \t]*\r?\n\s*[a-z]")
     if not wrapped.any():
         return texts
