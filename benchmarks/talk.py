@@ -11,14 +11,14 @@ import pandas as pd
 import pyfluency as pf
 
 SETS = Path(__file__).parents[1] / "tests" / "talk"
-_MARK = r"\{([cri]):([^}]*)\}"
+MARK = r"\{([cri]):([^}]*)\}"
 
 
 def unmarked(path: Path) -> pd.DataFrame:
     """A row for each transcript, with its true counts c, r and i."""
     rows = pd.read_csv(path)
     counts = {kind: rows["marked"].str.count(rf"\{{{kind}:") for kind in "cri"}
-    return rows.assign(transcript=rows["marked"].str.replace(_MARK, r"\2", regex=True), **counts)
+    return rows.assign(transcript=rows["marked"].str.replace(MARK, r"\2", regex=True), **counts)
 
 
 def _ruled(scorer: pf.Scorer, transcript: str, marked: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -33,7 +33,7 @@ def _ruled(scorer: pf.Scorer, transcript: str, marked: str) -> tuple[pd.DataFram
 
 def _intrusions_kept(words: pd.DataFrame, marked: str) -> int:
     found = set(words.query("status == 'intrusion'")["response"].str.lower().str.strip(" .,?!"))
-    return sum(word.lower() in found for kind, word in re.findall(_MARK, marked) if kind == "i")
+    return sum(word.lower() in found for kind, word in re.findall(MARK, marked) if kind == "i")
 
 
 def accuracy(rows: pd.DataFrame) -> pd.DataFrame:

@@ -4,6 +4,7 @@ python -m benchmarks.targets [--lists 50000]
 """
 
 import argparse
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from threadpoolctl import threadpool_limits
 import pyfluency as pf
 
 from .pipeline import Pipeline, plain_lists
+from .talk import MARK, SETS, unmarked
 from .timing import CLI, command_cost, cpu_seconds, duration, table
 from .workload import OUTCOME, UCSD, floor_seconds, real_lists
 
@@ -84,6 +86,19 @@ def prediction(count: int, n_trees: int = 500) -> Iterator[Target]:
     yield Target("text to `clark`'s risk", c, "those and ONNX Runtime", d, 1 / 10)
 
 
+def talking(count: int) -> Iterator[Target]:
+    """The practice transcripts, against their responses alone in cells."""
+    rows = unmarked(SETS / "practice.csv")
+    for task in ("animals", "letter_s"):
+        own = rows[rows["task"] == task]
+        clean = [[word for _, word in re.findall(MARK, text)] for text in own["marked"]]
+        score = partial(pf.Scorer(task).score, measures=USUAL, threads=1)
+        drawn = np.arange(count) % len(own)
+        both = (pf.read(data, task).take(drawn) for data in (own[["id", "transcript"]], clean))
+        spoken, typed = np.divide(cpu_seconds(*(partial(score, lists) for lists in both)), count)
+        yield Target(f"`score`: a transcript of `{task}`", spoken, "its clean list", typed, 3)
+
+
 def starting() -> Iterator[Target]:
     with tempfile.TemporaryDirectory() as folder:
         small = Path(folder, "small.csv")
@@ -102,7 +117,7 @@ def main() -> None:
     parser.add_argument("--lists", type=int, default=50_000)
     count = parser.parse_args().lists
     with threadpool_limits(1):
-        targets = [*scoring(count), *prediction(count), *starting()]
+        targets = [*scoring(count), *talking(count), *prediction(count), *starting()]
     print(table(["what", "time", "against", "ratio", "target", ""], map(Target.row, targets)))
 
 

@@ -31,6 +31,10 @@ def test_the_rival_pipeline_gives_our_scores_and_risks():
     assert scores.row()[-1] == "" and risk.row()[-1] in ("met", "**missed**")
 
 
+def test_transcripts_are_timed_against_their_clean_lists():
+    assert [target.limit for target in targets.talking(20)] == [3, 3]
+
+
 def test_a_target_is_judged_in_the_right_direction():
     verdicts = [
         targets.Target("", ours, "", 1.0, limit).row()[3:]
