@@ -2,6 +2,13 @@
 
 from functools import cache
 
+import pyfluency as pf
 from pyfluency_kernels.jit import entry
 
 compiled = cache(entry)
+
+
+@cache
+def scorer_of(task):
+    """Uncompiled, opening a model takes seconds, so each is opened once."""
+    return pf.Scorer(task)

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import pyfluency as pf
 from pyfluency_kernels.measures.sounds import Sounds, sound_similarity
+from tests.compiled import scorer_of
 from tests.kernels.test_switches import naive_delta, naive_drop
 
 ANIMALS = [
@@ -35,7 +36,7 @@ distinct_animals = st.lists(st.sampled_from(ANIMALS), min_size=2, unique=True)
 
 @pytest.fixture(scope="module")
 def scorer():
-    return pf.Scorer("animals")
+    return scorer_of("animals")
 
 
 def scores(scorer, words, group, onsets=None):

@@ -3,10 +3,10 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import pyfluency as pf
+from tests.compiled import scorer_of
 
 MEMBERS = ["dog", "cat", "lion", "tiger", "owl"]
-FRUITS = ["banana", "apricot", "melon", "lemon", "grape"]
+FRUITS = ["banana", "apricot", "peach", "lemon", "grape"]
 SPANISH = ["perro", "caballo", "conejo"]
 NONSENSE = ["xqzt", "vrrk", "zzkw"]
 WORDS = [*MEMBERS, *FRUITS, *SPANISH, *NONSENSE, "justice", "idea"]
@@ -42,7 +42,7 @@ def naive_unreadable(said):
     )
 )
 def test_a_list_is_unreadable_only_on_evidence(said):
-    score = pf.Scorer("animals").score_list(said)
+    score = scorer_of("animals").score_list(said)
     found = set(score.cautions.split(";")) & {"other_language", "other_task", "unreadable"}
     assert found == {naive_unreadable(said)} - {None} and score.unreadable == bool(found)
 
@@ -60,5 +60,5 @@ def test_a_copied_stretch_is_noticed(words, extra, length, in_place):
         else words + words[:length]
     )
     said = copy + [words[i] for i in extra]
-    assert ("copied" in pf.Scorer("animals").score_list(said).cautions) >= naive_copy(said)
-    assert ("copied" in pf.Scorer("animals").score_list(copy).cautions) == naive_copy(copy)
+    assert ("copied" in scorer_of("animals").score_list(said).cautions) >= naive_copy(said)
+    assert ("copied" in scorer_of("animals").score_list(copy).cautions) == naive_copy(copy)

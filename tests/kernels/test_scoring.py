@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import pyfluency as pf
+from tests.compiled import scorer_of
 
 SCHEME = {"ka": "a", "ke": "ab", "ki": "bc", "ko": "c", "ku": "ac", "ky": "d"}
 lists = st.lists(st.sampled_from([*SCHEME, "zz", "zy"]), max_size=12)
@@ -82,7 +83,7 @@ def test_generalized_measures_are_mean_proximities(scorers, words):
 
 @pytest.fixture(scope="module")
 def animals():
-    return pf.Scorer("animals")
+    return scorer_of("animals")
 
 
 @given(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import pyfluency as pf
 from pyfluency.lexicon.derive.tagger import in_integers
 from pyfluency_kernels.text.tagger import N_SHAPES, N_UNITS, WINDOW, Line, Tagger, is_talk
-from tests.compiled import compiled
+from tests.compiled import compiled, scorer_of
 
 ANIMALS = ["dog", "cat", "cow", "pig", "owl", "fox"]
 
@@ -57,7 +57,7 @@ def naive_participant(turns):
 def test_only_the_participants_turns_are_scored(turns, in_cells):
     lines = [f"{label} {', '.join(words)}." for (_, label), words in turns]
     try:
-        words = pf.Scorer("animals").score_list(lines if in_cells else "\n".join(lines)).words
+        words = scorer_of("animals").score_list(lines if in_cells else "\n".join(lines)).words
         found = [word.word for word in words if word.status != "aside"]
     except pf.InputError:
         found = None
@@ -69,7 +69,7 @@ NOTES = ["[dog barks]", "(laughs)", "DK", "x2", "{points to the cow}"]
 
 @given(st.lists(st.sampled_from(ANIMALS + NOTES), max_size=12))
 def test_asides_change_nothing_and_stand_where_they_were_said(said):
-    scorer, said = pf.Scorer("animals"), ["yak", "emu", "gnu", "bee", *said]
+    scorer, said = scorer_of("animals"), ["yak", "emu", "gnu", "bee", *said]
     onsets = [2.0 * i for i in range(len(said))]
     places = [i for i, word in enumerate(said) if word not in NOTES]
     noisy = scorer.score_list(said, onsets)

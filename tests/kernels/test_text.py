@@ -7,14 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import pyfluency as pf
 from pyfluency.lexicon.folding import fold, folding_part
 from pyfluency.lexicon.keys import hash_names, key_table, spellings_part
 from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon, bisect, entry_of, look_up
 from pyfluency_kernels.parts import carve, scratch_bytes
 from pyfluency_kernels.text.spelling import correction, edit_distance, suggestion
 from pyfluency_kernels.text.tokens import Tokens, tokenise
-from tests.compiled import compiled
+from tests.compiled import compiled, scorer_of
 
 short_words = st.text("abc", min_size=4, max_size=7)
 
@@ -123,7 +122,7 @@ def test_the_suggestion_is_the_first_of_the_nearest(names, word):
 
 @pytest.fixture(scope="module")
 def animals():
-    return pf.Scorer("animals")
+    return scorer_of("animals")
 
 
 NAMES = {
@@ -183,12 +182,12 @@ def test_what_a_response_is_read_as(animals, typed, expected):
 
 def test_a_misspelt_compound_is_mended_before_it_is_read_by_its_head():
     said = ["ice creame", "penut butter", "canned peaches", "tomatobasilsoup", "m&m"]
-    words = pf.Scorer("foods").score_list(said).words
+    words = scorer_of("foods").score_list(said).words
     assert [w.word for w in words] == ["ice cream", "peanut butter", "peach", "soup", "m and ms"]
 
 
 def test_a_verbs_particle_is_no_response():
-    assert [w.word for w in pf.Scorer("verbs").score_list(["jump up"]).words] == ["jump"]
+    assert [w.word for w in scorer_of("verbs").score_list(["jump up"]).words] == ["jump"]
 
 
 def test_kinds_of_one_animal_are_different_but_sizes_are_not(animals):
