@@ -27,7 +27,7 @@ from .scratch import (
     open_reading,
     open_vocabulary,
 )
-from .tagger import CLASS_BITS, EXAMINER, NOTED, PARTICIPANT
+from .tagger import CLASS_BITS, NOTED, SHORTHAND
 from .talk import (
     DISTINCT,
     IGNORED,
@@ -147,10 +147,11 @@ def read_names(
         0,
         False,
     )
-    if marks & (COLON | CLOSES | DASH | PARTICIPANT | EXAMINER):
+    if marks & (COLON | CLOSES | DASH):
         code, labelled = set_others_apart(vocabulary, text, batch.speaker, reading, n)
         set_notes_apart(reading, n_names)
-    set_shorthand_apart(vocabulary.tagger, reading, n_names)
+    if marks & SHORTHAND:
+        set_shorthand_apart(vocabulary.tagger, reading, n_names)
     # A list that is ruled on throughout is in pieces, whose labels have done their work.
     ruled = verdict_on(batch.verdicts, first) and verdict_on(batch.verdicts, last - 1)
     return -code if code and not ruled else n_names, marks >> CLASS_BITS << CLASS_BITS | (

@@ -28,13 +28,22 @@ HEADING = 1  # the role of a label that is nobody's, as in "Asia: tiger"
 LONGEST_LABEL, LONGEST_BRACKET = 3, 30  # tokens
 
 
+@inlined
+def is_shouted_role(text: U8, reading: Reading, t: int) -> bool:
+    if not reading.tags.word[t] & (PARTICIPANT | EXAMINER):
+        return False
+    last = reading.tokens.end[t] - 1
+    return bool(last > reading.tokens.start[t] + 1 and 65 <= text[last] <= 90)
+
+
 @kernel
 def read_gaps(
     tagger: Tagger, folding: Folding, text: U8, begin: int, onsets: F64, reading: Reading, n: int
 ) -> int:
     """Tag the `n` tokens of `text[begin:]`, and its end. A pause counts as a comma.
 
-    Returns all the marks that were found, of words and of gaps.
+    Returns all the marks that were found, of words and of gaps. "EXAMINER" counts as a colon,
+    and a slash as shorthand.
     """
     tokens, tags, found = reading.tokens, reading.tags, 0
     for t in range(n + 1):
@@ -56,6 +65,8 @@ def read_gaps(
             gap |= COMMA * (onsets[tokens.item[t]] - onsets[tokens.item[t - 1]] > PAUSE)
         tags.word[t] = look_up(tagger, tokens.key[t]) if t < n else 0
         tags.gap[t], tags.apart[t] = gap, False
+        found |= COLON * is_shouted_role(text, reading, t)
+        found |= SHORTHAND * (0 < t < n and text[tokens.start[t] - 1] == 47)
         found |= as_int(tags.word[t]) >> CLASS_BITS << CLASS_BITS | gap
     return found
 
@@ -225,7 +236,7 @@ def set_others_apart(
             labelled = tags.gap[end] & (COLON | OPENS | CLOSES | DASH) or is_time(
                 reading, end + 1, n
             )
-            if not (labelled or tags.word[end - 1] & (PARTICIPANT | EXAMINER)):
+            if not (labelled or is_shouted_role(text, reading, end - 1)):
                 continue
             first, role = label_before(vocabulary, text, reading, end, n)
             if not role:
