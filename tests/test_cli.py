@@ -81,3 +81,13 @@ def test_scoring_loads_no_heavy_library(tmp_path):
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
     modules = set(done.stdout.decode().split())
     assert "numba" in modules and not modules & {"sklearn", "matplotlib", "statsmodels"}
+
+
+def test_predicting_imports_nothing_that_only_training_needs(tmp_path):
+    cohort = pf.simulate_cohort(30)
+    pf.train(cohort, outcome="group", positive="impaired", method="linear").save(tmp_path / "m.pfm")
+    cohort.to_csv(tmp_path / "c.csv", index=False)
+    command = [sys.executable, "-X", "importtime", "-m", "pyfluency", "predict", "c.csv", "--model"]
+    done = subprocess.run([*command, "m.pfm"], cwd=tmp_path, capture_output=True, text=True)
+    assert "risk" in done.stdout and "pyarrow" in done.stderr
+    assert "scipy.stats" not in done.stderr and "sklearn" not in done.stderr

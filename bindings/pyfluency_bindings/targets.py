@@ -46,8 +46,11 @@ TARGETS = {
     "wasm32-wasi": Target(
         "wasm32-unknown-wasi", "wasm32-wasi", "pyfluency.wasm", features="+simd128,+bulk-memory"
     ),
-    "aarch64-android": Target("aarch64-linux-android24", "aarch64-linux-android.24", None),
-    "x86_64-android": Target("x86_64-linux-android24", "x86_64-linux-android.24", None, X86),
+    # Only with the vendor's field does LLVM see Android, and leave its register x18 alone.
+    "aarch64-android": Target("aarch64-unknown-linux-android24", "aarch64-linux-android.24", None),
+    "x86_64-android": Target(
+        "x86_64-unknown-linux-android24", "x86_64-linux-android.24", None, X86
+    ),
     "aarch64-ios": Target("arm64-apple-ios14.0", "aarch64-ios.14.0", None),
     "aarch64-ios-simulator": Target(
         "arm64-apple-ios14.0-simulator", "aarch64-ios.14.0-simulator", None

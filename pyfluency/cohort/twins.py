@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.stats import binom
 
 from ..core.errors import InputError
 from ..io.cells import is_numeric
@@ -91,6 +90,8 @@ def _is_score(column: pd.Series) -> bool:
 
 def _stays(codes: NDArray, pairs: NDArray) -> bool:
     """Whether a column is equal within nearly all these pairs of rows, far beyond chance."""
+    from scipy.stats import binom
+
     shares = np.bincount(codes + 1) / len(codes)
     chance, equal = shares @ shares, np.mean(codes[pairs[:, 0]] == codes[pairs[:, 1]])
     return bool(

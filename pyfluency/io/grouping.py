@@ -112,8 +112,9 @@ def check_copies(sheet: Sheet, starts: Indices, plan: Plan, words: pa.Array, ids
     for copies in (2, 3):
         whole = np.flatnonzero((lengths % copies == 0) & (lengths >= FEWEST_COPIED * copies))
         for step in (lengths[whole] // copies, 1):
-            again = pc.equal(words.take(starts[whole]), words.take(starts[whole] + step))
-            for k in whole[mask(again)]:
+            ends = starts[whole], starts[whole + 1] - 1 - step
+            first, last = (mask(pc.equal(words.take(at), words.take(at + step))) for at in ends)
+            for k in whole[first & last]:
                 said = words[starts[k] : starts[k + 1]].to_pylist()
                 once, each = said[: len(said) // copies], said[::copies]
                 copied = said == once * copies or said == [w for w in each for _ in range(copies)]

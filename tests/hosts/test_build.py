@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 
+import llvmlite.binding as llvm
 import pandas as pd
 import pytest
 
@@ -114,6 +115,17 @@ def test_a_target_builds(built, triple):
 )
 def test_triples_are_understood_as_other_tools_spell_them(triple, name):
     assert target_name(triple) == name
+
+
+@pytest.mark.parametrize("name", [name for name in TARGETS if name.startswith("aarch64")])
+def test_the_platforms_own_register_is_left_alone(name):
+    """More values are live here than there are registers. Only Linux lends x18."""
+    loads = [f"%v{i} = load volatile i64, ptr %p" for i in range(40)]
+    stores = [f"store volatile i64 %v{i}, ptr %p" for i in range(40)]
+    source = "\n".join(["define void @f(ptr %p) {", *loads, *stores, "ret void", "}"])
+    llvm.initialize_all_targets(), llvm.initialize_all_asmprinters()
+    machine = llvm.Target.from_triple(TARGETS[name].llvm).create_target_machine()
+    assert ("x18" in machine.emit_assembly(llvm.parse_assembly(source))) == ("linux" in name)
 
 
 def test_an_unknown_target_or_processor_is_refused(tmp_path):
