@@ -77,9 +77,11 @@ int try_list(const pf_model *model, pf_workspace *work, int32_t task, pf_input i
         for (size_t i = 0; i < width; i++)
             assert(batch[i] == single[i] || (isnan(batch[i]) && isnan(single[i])));
         for (int32_t i = 0; verdicts && i < n; i++) pf_list_override(work, i, verdicts[i]);
-        if (verdicts) assert(!pf_list_score(work, single, width));
+        /* A ruling that talk is no talk adds responses, which may pass a limit. */
+        if (verdicts) status = pf_list_score(work, single, width);
+        assert(!status || status == PF_LIST_TOO_LONG || status == PF_LIST_TOO_VARIED);
         read_trail(work, n, starts[n]);
-        assert(!pf_list_norms(work, 70, PF_FEMALE, 12, NAN, &z, &percentile));
+        assert(status || !pf_list_norms(work, 70, PF_FEMALE, 12, NAN, &z, &percentile));
     }
     free(copy), free(single), free(batch);
     return status;
