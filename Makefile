@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TESTS := tests/kernels tests/formats tests/test_measures.py tests/learn/test_forest.py
 
-.PHONY: demo test coverage lint benchmark fuzz tablet
+.PHONY: demo test platforms coverage lint benchmark fuzz tablet
 
 demo: .venv/product
 	$(BIN)/pyfluency demo
@@ -11,6 +11,12 @@ demo: .venv/product
 test: .venv/tools
 	$(BIN)/python -m tests.warm_up
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile
+
+# Every target, and the hosts that need R, .NET, Wine, qemu or npm's bundlers.
+platforms: .venv/tools
+	-npm install --silent --no-package-lock --no-audit --prefix tests/hosts/bundlers
+	$(BIN)/python -m tests.warm_up
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile -m platforms tests/hosts
 
 # Uncompiled, the kernels have NumPy's bounds checks, and coverage can see their lines.
 coverage: .venv/tools

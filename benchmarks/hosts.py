@@ -1,4 +1,4 @@
-"""Time scoring and prediction through C, Java and WebAssembly, beside the JIT.
+"""Time scoring and prediction through each host, beside the JIT.
 
 python -m benchmarks.hosts [--lists N]. Each figure is the least CPU time of three rounds, with
 the lists already in memory. A prediction includes scoring its list with every measure.
@@ -22,10 +22,11 @@ from pyfluency.core.lists import Lists
 from pyfluency.scoring.engine import batch_of
 from pyfluency_bindings.build import build
 
-from .programs import c_program, java_command, run
+from .programs import c_program, dotnet_command, java_command, r_command, run
 from .workload import OUTCOME, UCSD, real_lists
 
 NEEDS = {"c": ["cc"], "java": ["cc", "cmake", "javac"], "wasm": ["node"]}
+NEEDS |= {"r": ["cc", "Rscript"], "dotnet": ["cc", "dotnet"]}
 HOSTS = tuple(NEEDS)
 MEASURES = "counts,clusters,semantic"
 MOST_PREDICTED = 1_000
@@ -50,6 +51,10 @@ def _command(host: str) -> list[object]:
         return [c_program(TIMERS / "timer.c", folder / "library", folder)]
     if host == "java":
         return [*java_command([TIMERS / "Timer.java"], folder / "library", folder), "Timer"]
+    if host == "r":
+        return [*r_command(folder / "library", folder), TIMERS / "timer.R"]
+    if host == "dotnet":
+        return [*dotnet_command(TIMERS / "Timer.cs", folder / "library", folder)]
     return ["node", TIMERS / "timer.mjs", folder / "library/lib/pyfluency.js"]
 
 

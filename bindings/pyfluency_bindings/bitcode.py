@@ -20,6 +20,7 @@ from pyfluency_kernels.jit import ENTRY_OPTIONS, cache_directory, source_digest
 
 from . import exports
 
+log = logging.getLogger("pyfluency")
 SYMBOL = "pf_kernel_{}"
 # Optimised IR would hold the host's own intrinsics.
 PORTABLE = {
@@ -38,18 +39,28 @@ def portable_bitcode(checked: bool = False) -> bytes:
     name = f"library-{source_digest()}-{hashlib.sha256(sources).hexdigest()[:16]}.bc"
     path = cache_directory() / name
     if not path.exists():
-        logging.getLogger("pyfluency").info("Compiling the kernels for C; this happens once.")
+        log.info("Compiling the kernels for C, once. It takes about a minute.")
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:
             own = {"PYFLUENCY_CACHE_DIR": folder, "NUMBA_BOUNDSCHECK": str(int(checked))}
             command = [sys.executable, "-m", __name__, str(Path(folder, name))]
-            subprocess.run(command, env=os.environ | PORTABLE | own, check=True)
+            _follow(command, os.environ | PORTABLE | own)
             Path(folder, name).replace(path)
     return path.read_bytes()
 
 
+def _follow(command: list[str], environment: dict[str, str]) -> None:
+    """Run a command, and pass on each line of its progress."""
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as child:
+        for line in child.stdout or ():
+            log.info("%s", line.rstrip())
+    if child.returncode:
+        raise subprocess.CalledProcessError(child.returncode, command)
+
+
 def _compile() -> bytes:
     module, symbols = llvm.parse_assembly(""), {}
-    for function, signature in exports.EXPORTS.items():
+    for step, (function, signature) in enumerate(exports.EXPORTS.items(), 1):
+        print(f"  {step} of {len(exports.EXPORTS)}: {function.__name__}", flush=True)
         options = ENTRY_OPTIONS | {"no_cpython_wrapper": True}
         (compiled,) = numba.njit(signature, **options)(function).overloads.values()
         symbols[compiled.fndesc.mangled_name] = SYMBOL.format(function.__name__)

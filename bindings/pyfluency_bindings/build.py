@@ -1,5 +1,6 @@
 """Building libpyfluency: the kernels' machine code, linked with the C API around them."""
 
+import logging
 import re
 import shutil
 import subprocess
@@ -8,21 +9,13 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from pyfluency_kernels import __version__
-
 from .bitcode import portable_bitcode
+from .companions import PACKAGE, R_PACKAGE, companions, has_r
 from .generated import generated_header
 from .targets import TARGETS, Target, machine_code, target_name
 
-PACKAGE = Path(__file__).parent
 SOURCES = PACKAGE / "c"
-DESCRIPTIONS = {
-    "pyfluency.h": "include",
-    "module.modulemap": "include",
-    "pyfluency.pc": "lib/pkgconfig",
-    "pyfluencyConfig.cmake": "lib/cmake/pyfluency",
-}
-C_FLAGS = ["-c", "-O2", "-g0", "-std=c11", "-fPIC", "-ffreestanding", "-fvisibility=hidden"]
+C_FLAGS = ["-c", "-Os", "-g0", "-std=c11", "-fPIC", "-ffreestanding", "-fvisibility=hidden"]
 
 
 class BuildError(ValueError):
@@ -50,35 +43,28 @@ def build(
 
     with tempfile.TemporaryDirectory() as temporary:
         work, staged = Path(temporary), Path(temporary, "staged")
-        for source, place in _companions(name).items():
-            text = source.read_text(encoding="utf-8").replace("@VERSION@", __version__)
+        for place, text in companions(name).items():
             (staged / place).parent.mkdir(parents=True, exist_ok=True)
-            (staged / place).write_bytes(text.replace("@SHARED@", target.shared or "").encode())
+            (staged / place).write_bytes(text.encode())
         (work / "kernels.o").write_bytes(machine_code(portable_bitcode(checked), target, cpu))
         (work / "generated.h").write_text(generated_header(checked))
 
+        logging.getLogger("pyfluency").info("Linking.")
         compile_api = [*cc, *C_FLAGS, "-I.", str(SOURCES / "pyfluency.c"), "-o"]
         _run([*compile_api, "api.o"], work)
         _run([*ar, "rcs", "staged/lib/libpyfluency.a", "api.o", "kernels.o"], work)
+        if has_r(name):
+            (staged / R_PACKAGE / "tools").mkdir()
+            shutil.copy(staged / "lib/libpyfluency.a", staged / R_PACKAGE / "tools")
         if target.shared:
             _run([*compile_api, "shared.o", "-DPF_SHARED"], work)
-            link = [*cc, "-O2", "shared.o", "kernels.o", "-o", f"staged/lib/{target.shared}"]
+            link = [*cc, "-Os", "shared.o", "kernels.o", "-o", f"staged/lib/{target.shared}"]
             _run([*link, *_link_flags(target.shared)], work)
         try:
             shutil.copytree(staged, folder, dirs_exist_ok=True, copy_function=_replace)
         except OSError as error:
             raise BuildError(f"{folder}: cannot write there ({error}).") from None
         return sorted(folder / p.relative_to(staged) for p in staged.rglob("*") if p.is_file())
-
-
-def _companions(target: str) -> dict[Path, Path]:
-    """The text files that go with a target's library, and where: the bindings that suit it too."""
-    files = {SOURCES / file: Path(place, file) for file, place in DESCRIPTIONS.items()}
-    if target.startswith("wasm"):
-        files |= {path: Path("lib", path.name) for path in PACKAGE.glob("javascript/*")}
-    elif "ios" not in target:
-        files |= {path: path.relative_to(PACKAGE) for path in PACKAGE.glob("java/**/*.*")}
-    return files
 
 
 def _tools(target: Target, native: bool) -> tuple[list[str], list[str]]:
@@ -99,7 +85,7 @@ def _link_flags(shared: str) -> list[str]:
         names = [*(name for name in api if name != "pf_model_open_file"), "malloc", "free"]
         return ["-mexec-model=reactor", "-s", *(f"-Wl,--export={name}" for name in names)]
     if shared.endswith(".dylib"):
-        return ["-shared", f"-Wl,-install_name,@rpath/{shared}"]
+        return ["-shared", "-s", f"-Wl,-install_name,@rpath/{shared}"]
     if shared.endswith(".dll"):
         return ["-shared", "-s", "-Wl,--out-implib,staged/lib/pyfluency.lib"]
     return ["-shared", "-s", f"-Wl,-soname,{shared}", "-Wl,-z,defs", "-Wl,-z,noexecstack", "-lm"]

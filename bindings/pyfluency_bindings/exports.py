@@ -12,21 +12,38 @@ from pyfluency_kernels import status
 from pyfluency_kernels.arrays import U8, as_int
 from pyfluency_kernels.cautions import NO_STANDING, OTHER_LENGTH, OVERRAN
 from pyfluency_kernels.container import root_index
-from pyfluency_kernels.declarations import N_CORRECT, N_MEASURES, N_RESPONSES
+from pyfluency_kernels.declarations import (
+    ICA,
+    MEASURES,
+    N_CORRECT,
+    N_MEASURES,
+    N_RESPONSES,
+    PROPERTIES,
+)
 from pyfluency_kernels.jit import kernel
 from pyfluency_kernels.lexicon import Lexicon
 from pyfluency_kernels.model import Root, Task
 from pyfluency_kernels.norms import N_TERMS, Norms, standing
 from pyfluency_kernels.parts import Link, carve, emit_array, open_part
-from pyfluency_kernels.predict.doubts import covariate_caution
+from pyfluency_kernels.predict.doubts import covariate_caution, reads_history
 from pyfluency_kernels.predict.features import History
+from pyfluency_kernels.predict.labels import (
+    BLANKS,
+    UNKNOWN,
+    covariate_value,
+    find_label,
+    label_key,
+    plain_number,
+)
 from pyfluency_kernels.predict.parts import Features, Predictor
 from pyfluency_kernels.predict.visit import predict_scratch_bytes, predict_visit
 from pyfluency_kernels.scoring import SCORES_AT, WORDS_AT, Results, Row, score_batch, scoring_bytes
-from pyfluency_kernels.strings import Strings, count_strings
+from pyfluency_kernels.similarity import Properties
+from pyfluency_kernels.strings import Strings, count_strings, make_strings
 from pyfluency_kernels.text.onsets import length_cautions, planned_seconds
 from pyfluency_kernels.text.reading import Batch
 from pyfluency_kernels.text.suggesting import is_doubtful, suggest_entry
+from pyfluency_kernels.text.tokens import Folding
 from pyfluency_kernels.validate import validate
 from pyfluency_kernels.words import ASIDE, REPETITION, UNDECIDED, Words
 
@@ -40,6 +57,10 @@ TASKS, SCORES, ENTRIES, COVARIATES, LEVELS, FEATURES = range(6)
 STRING, START, END, ONSET, SWITCH, DROP_SWITCH, DELTA_SWITCH, SLOPE_SWITCH, CLUSTER_START = range(9)
 REPEATS = 9
 ENTRY, STATUS, REASON, SUGGESTION = range(100, 104)
+
+GROUP_OF_MEASURE = np.array([measure.group.bit_length() - 1 for measure in MEASURES], np.uint8)
+PROPERTY_GROUP, ICA_GROUP = PROPERTIES.bit_length() - 1, ICA.bit_length() - 1
+BLANK_STARTS, BLANK_TEXT = make_strings(BLANKS)
 
 EXPORTS: dict[Callable[..., Any], Any] = {}
 
@@ -102,11 +123,28 @@ def validate_model(data: Bytes, size: int) -> int:
 
 
 @export
-def find_card(data: Bytes, size: int, length: Longs) -> int:
+def find_root_text(data: Bytes, size: int, notices: int, length: Longs) -> int:
     model = array_at(data, size)
-    card = open_root(model).card
-    length[0] = len(card)
-    return card.ctypes.data - model.ctypes.data
+    text = open_root(model).notices if notices else open_root(model).card
+    length[0] = len(text)
+    return int(np.int64(text.ctypes.data - model.ctypes.data)) if len(text) else 0
+
+
+@export
+def model_reads_history(data: Bytes, size: int) -> int:
+    model = array_at(data, size)
+    link = open_root(model).predictor
+    return link >= 0 and reads_history(model, open_part(model, link, Predictor))
+
+
+@export
+def score_group(data: Bytes, size: int, task_number: int, score: int) -> int:
+    model = array_at(data, size)
+    task = open_part(model, open_root(model).tasks[task_number], Task)
+    if score < task.n_measures:
+        return GROUP_OF_MEASURE[score]
+    n_properties = count_strings(model, open_part(model, task.properties, Properties).names)
+    return PROPERTY_GROUP if score < task.n_measures + n_properties else ICA_GROUP
 
 
 @export
@@ -157,6 +195,8 @@ def score_lists(
     n_onsets: int,
     verdicts: Bytes,
     n_verdicts: int,
+    given: Ints,
+    n_given: int,
     list_starts: Ints,
     n_lists: int,
     scratch: Bytes,
@@ -177,9 +217,10 @@ def score_lists(
         array_at(onsets, n_onsets),
         array_at(running, 1),
         array_at(verdicts, n_verdicts),
-        array_at(found, 0),
+        array_at(given, n_given),
         math.nan,
         0,
+        False,
     )
     places = array_at(columns, width)
     results = Results(
@@ -326,3 +367,45 @@ def judge_covariate(data: Bytes, size: int, covariate: int, value: float) -> int
     model = array_at(data, size)
     predictor = open_part(model, open_root(model).predictor, Predictor)
     return covariate_caution(model, predictor, covariate, value)
+
+
+@kernel
+def open_cases(data: Bytes, size: int) -> Folding:
+    file = array_at(data, size)
+    return open_part(file, root_index(file), Folding)
+
+
+@export
+def key_of_label(cases: Bytes, cases_size: int, text: Bytes, size: int, spare: Bytes) -> int:
+    key = label_key(open_cases(cases, cases_size), array_at(text, size), array_at(spare, 8))
+    return as_int(key)
+
+
+@export
+def read_covariate(
+    data: Bytes,
+    size: int,
+    covariate: int,
+    cases: Bytes,
+    cases_size: int,
+    text: Bytes,
+    text_size: int,
+    value: Doubles,
+    spare: Bytes,
+) -> int:
+    """Make `value` the covariate's, from the text if there is any. Returns whether it is known."""
+    model, label, work = array_at(data, size), array_at(text, text_size), array_at(spare, 8)
+    predictor, folding = (
+        open_part(model, open_root(model).predictor, Predictor),
+        open_cases(cases, cases_size),
+    )
+    number = plain_number(label) if text_size else value[0]
+    blank = (
+        not text_size
+        or find_label(folding, Strings(BLANK_STARTS, BLANK_TEXT), label, number, work) >= 0
+    )
+    if math.isnan(number) and blank:
+        value[0] = math.nan
+    else:
+        value[0] = covariate_value(model, predictor, covariate, folding, label, number, work)
+    return value[0] != UNKNOWN

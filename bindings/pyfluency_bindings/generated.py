@@ -7,9 +7,10 @@ from typing import Any
 from numba.core import types
 
 from pyfluency_kernels import __version__, status
-from pyfluency_kernels.cautions import BAD_COVARIATE, CAUTIONS
-from pyfluency_kernels.container import FORMAT_VERSION
+from pyfluency_kernels.cautions import BAD_COVARIATE, CAUTIONS, NOT_VALID
+from pyfluency_kernels.container import FORMAT_VERSION, pack
 from pyfluency_kernels.declarations import GROUPS, MEASURES
+from pyfluency_kernels.predict.labels import case_folding
 from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.words import REASONS, STATUSES
 
@@ -39,14 +40,14 @@ def _array(kind: str, name: str, values: Iterable[Any]) -> str:
 
 
 def generated_header(checked: bool) -> str:
-    groups = GROUPS | {"all": sum(GROUPS.values())}
     constants = {
         "CHECKED": int(checked),
         "BAD_COVARIATE": BAD_COVARIATE,
+        "NOT_VALID": NOT_VALID,
         "VERSION": __version__,
         "FORMAT_VERSION": FORMAT_VERSION,
-        "EVERY_GROUP": groups["all"],
-        "MAX_RESPONSES": status.MAX_RESPONSES,
+        "EVERY_GROUP": sum(GROUPS.values()),
+        "MAX_STRINGS": 4 * status.MAX_RESPONSES,  # blanks and fillers take strings too
         "MAX_RESPONSE_BYTES": status.MAX_RESPONSE_BYTES,
         "MAX_LIST_BYTES": status.MAX_LIST_BYTES,
     }
@@ -61,8 +62,8 @@ def generated_header(checked: bool) -> str:
         _array("char *const", "DECISIONS", DECISIONS),
         _array("char *const", "CAUTIONS", (each.code for each in CAUTIONS)),
         _array("char *const", "LABELS", (text for pair in labels for text in pair)),
-        _array("char *const", "GROUPS", groups),
-        _array("int64_t", "GROUP_BITS", groups.values()),
+        _array("char *const", "GROUPS", GROUPS),
+        _array("int64_t", "CASE_FOLDING", pack(case_folding()).view("<i8").tolist()),
     ]
     for function, signature in EXPORTS.items():
         parameters = {f"a{i}": _c_type(kind) for i, kind in enumerate(signature.args)}

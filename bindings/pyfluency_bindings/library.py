@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 from cffi import FFI
 
 SHARED = ("libpyfluency.so", "libpyfluency.dylib", "pyfluency.dll")
-WORD_NUMBERS = "string start end onset switch drop_switch delta_switch slope_switch cluster_start"
+WORD_NUMBERS = (
+    "string start end offset onset switch drop_switch delta_switch slope_switch cluster_start"
+)
 SEXES = ("male", "female", "unknown")
 
 
@@ -18,13 +20,15 @@ class Responses(NamedTuple):
     """A list in full.
 
     A verdict is None, "correct", "repetition", "intrusion", "distinct", "ignored", "aside" or
-    "no_aside".
+    "no_aside". `rulings` are on single words: each one of `Model.words`, with its verdict.
     """
 
     strings: Sequence[str | bytes]
     onsets: Sequence[float] | None = None
     verdicts: Sequence[str | None] = ()
     transcript: bool = False
+    rulings: Sequence[tuple[Mapping[str, Any], str]] = ()
+    valid: bool = True
 
 
 # Also a plain list of responses, or one string of running text.
@@ -67,10 +71,10 @@ class Library:
         paths = (Path(folder, "lib", name).resolve() for name in SHARED)
         self.c: Any = self.ffi.dlopen(str(next(filter(Path.exists, paths), SHARED[0])))
 
-    def check(self, status: int, place: str = "", cautions: Sequence[str] = ()) -> None:
+    def check(self, status: int, message: Any = None, cautions: Sequence[str] = ()) -> None:
         if status:
-            message = f"{place}{self.text(self.c.pf_status_message(status))}"
-            raise LibraryError(status, message, cautions)
+            words = self.text(message or self.c.pf_status_message(status))
+            raise LibraryError(status, words or "", cautions)
 
     def cautions(self, bits: int) -> list[str]:
         codes = (self.text(self.c.pf_caution(bits, index)) or "" for index in count())
@@ -104,6 +108,7 @@ class Model:
         )
         self.tasks = self.names(c.PF_TASKS)
         self.covariates = self.names(c.PF_COVARIATES)
+        self.groups = self.names(c.PF_GROUPS)
         self._scores = [self.names(c.PF_SCORES, task) for task in range(len(self.tasks))]
 
     def names(self, kind: int, owner: int = 0) -> list[str]:
@@ -111,27 +116,42 @@ class Model:
         indices = range(c.pf_count(self.handle, kind, owner))
         return [text(c.pf_name(self.handle, kind, owner, i)) or "" for i in indices]
 
+    def notices(self) -> str:
+        """The credits and licences of the model's lexicons."""
+        size = self._library.ffi.new("size_t *")
+        text = self._library.c.pf_model_notices(self.handle, size)
+        return str(self._library.ffi.unpack(text, size[0]).decode(errors="replace"))
+
+    def _check(self, status: int) -> None:
+        if status:
+            self._library.check(status, self._library.c.pf_workspace_message(self.work, status))
+
     def set_measures(self, groups: str) -> None:
         """Compute only these groups, such as "counts,clusters". At first, "all"."""
-        self._library.check(self._library.c.pf_workspace_set_measures(self.work, groups.encode()))
+        self._check(self._library.c.pf_workspace_set_measures(self.work, groups.encode()))
 
     def _find(self, task: str) -> int:
         return self.tasks.index(task) if task in self.tasks else -1
 
     def _enter(self, task: str, responses: AnyList) -> None:
-        c, check, said = self._library.c, self._library.check, _spelled_out(responses)
+        c, check, said = self._library.c, self._check, _spelled_out(responses)
         check(c.pf_list_begin(self.work, self._find(task), said.transcript))
         for text, onset in zip(said.strings, said.onsets or ()):
             check(c.pf_list_add(self.work, text, len(text), onset))
         for i, verdict in enumerate(said.verdicts):
             if verdict:
                 check(c.pf_list_override(self.work, i, getattr(c, f"PF_IS_{verdict.upper()}")))
+        for word, verdict in said.rulings:
+            start = sum(map(len, said.strings[: int(word["string"])])) + int(word["offset"])
+            end = start + int(word["end"] - word["start"])
+            check(c.pf_span_override(self.work, start, end, getattr(c, f"PF_IS_{verdict.upper()}")))
+        check(c.pf_list_set_valid(self.work, said.valid))
 
     def score(self, task: str, responses: AnyList) -> Scores:
         self._enter(task, responses)
         names = self._scores[self._find(task)]
         scores = self._library.ffi.new("double[]", len(names))
-        self._library.check(self._library.c.pf_list_score(self.work, scores, len(names)))
+        self._check(self._library.c.pf_list_score(self.work, scores, len(names)))
         found = self._library.c.pf_list_cautions(self.work)
         return Scores(zip(names, scores), self._library.cautions(found))
 
@@ -139,7 +159,10 @@ class Model:
         """The scores of many lists, which are all transcripts or all not, and have no verdicts."""
         library, batch = self._library, list(map(_spelled_out, lists))
         running = bool(batch and batch[0].transcript)
-        if any(said.transcript != running or any(said.verdicts) for said in batch):
+        if any(
+            said.transcript != running or any(said.verdicts) or said.rulings or not said.valid
+            for said in batch
+        ):
             raise ValueError("A batch takes one kind of list, without verdicts.")
         strings: list[Any] = [string for said in batch for string in said.strings]
         onsets = [onset for said in batch for onset in said.onsets or ()]
@@ -152,7 +175,7 @@ class Model:
             *([0, *accumulate(len(said.strings) for said in batch)], len(batch)),
             *(scores, len(scores), found, library.ffi.NULL),
         )
-        library.check(status)
+        self._check(status)
         values = iter(scores)
         return [Scores(zip(names, values), library.cautions(bits)) for bits in found]
 
@@ -193,30 +216,26 @@ class Model:
         person = library.handle(
             "pf_person", c.pf_person_create, c.pf_person_destroy, self.handle, len(visits)
         )
+
+        def check(status: int, cautions: Sequence[str] = ()) -> None:
+            library.check(status, c.pf_person_message(person, status), cautions)
+
         for number, visit in enumerate(visits):
             if number:
-                library.check(c.pf_person_next_visit(person))
+                check(c.pf_person_next_visit(person))
             for name, value in visit.items():
                 if name in self.tasks:
                     self._enter(name, value)
-                    library.check(c.pf_person_set_list(person, self.work))
-                elif isinstance(value, str):
-                    library.check(c.pf_person_set_level(person, name.encode(), value.encode()))
+                    check(c.pf_person_set_list(person, self.work))
+                elif isinstance(value, str | None):
+                    check(c.pf_person_set_level(person, name.encode(), (value or "").encode()))
                 else:
-                    library.check(c.pf_person_set_number(person, name.encode(), value))
+                    check(c.pf_person_set_number(person, name.encode(), value))
         features = self.names(c.PF_FEATURES) if explain else []
         first = c.PF_TASK_RISKS + len(self.tasks)
         result = library.ffi.new("double[]", first + len(features))
         status = c.pf_predict(person, result, len(result))
-        cautions, bad = (
-            library.cautions(c.pf_person_cautions(person)),
-            c.pf_person_bad_covariate(person),
-        )
-        library.check(
-            status,
-            f"{library.text(bad)}: " * (status == c.PF_BAD_COVARIATE and bool(bad)),
-            cautions,
-        )
+        check(status, cautions := library.cautions(c.pf_person_cautions(person)))
         return {
             "risk": result[c.PF_RISK],
             "decision": library.text(c.pf_decision_name(int(result[c.PF_DECISION]))),

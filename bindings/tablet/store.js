@@ -2,6 +2,8 @@
 
 export const loadState = () => JSON.parse(localStorage.getItem("pyfluency")) ?? { tests: [], open: null };
 export const saveState = (state) => localStorage.setItem("pyfluency", JSON.stringify(state));
+export const loadBeat = () => JSON.parse(localStorage.getItem("pyfluency-clock"));
+export const saveBeat = (beat) => localStorage.setItem("pyfluency-clock", JSON.stringify(beat));
 export const loadModel = () => inDatabase((files) => files.get("model"));
 export const saveModel = (bytes) => inDatabase((files) => files.put(bytes, "model"));
 

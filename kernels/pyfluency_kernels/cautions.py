@@ -90,6 +90,7 @@ LATE_START = caution(
 TWO_READINGS = caution(
     "two_readings", "unpunctuated words were read as one name, and may be two: review them"
 )
+NOT_VALID = caution("not_valid", "the test is marked as not valid", EVERYTHING)
 
 NO_RISK, NO_STANDING, NO_SCORES = (
     sum(each.bit for each in CAUTIONS if each.withholds >= level)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .arrays import U8
-from .parts import Link, Links, part
+from .parts import NO_ITEMS, Link, Links, part
 
 
 @part("TASK")
@@ -40,3 +40,4 @@ class Root(NamedTuple):
     card: U8
     tasks: Links
     predictor: Link
+    notices: U8 = NO_ITEMS

@@ -27,6 +27,7 @@ DOUBTFUL_TEST = 34
 MAX_RESPONSE_BYTES = 10_000
 MAX_LIST_BYTES = 100_000
 MAX_RESPONSES = 2_000
+MAX_TOKENS = 5 * MAX_RESPONSES
 
 MESSAGES = {
     OK: "no error",
@@ -43,7 +44,10 @@ MESSAGES = {
     MODEL_MALFORMED: "the model file's contents are inconsistent",
     UNKNOWN_TASK: "the task is not in this model",
     RESPONSE_TOO_LONG: f"a response or transcript is over {MAX_RESPONSE_BYTES:,} bytes",
-    LIST_TOO_LONG: f"a list is over {MAX_RESPONSES:,} responses or {MAX_LIST_BYTES:,} bytes",
+    LIST_TOO_LONG: (
+        f"a list is over {MAX_RESPONSES:,} responses, {MAX_TOKENS:,} words"
+        f" or {MAX_LIST_BYTES:,} bytes"
+    ),
     ONSETS_BACKWARDS: "an onset is negative or earlier than the one before it",
     LIST_TOO_VARIED: "the responses of a list share over 64 subcategories",
     UNKNOWN_SPEAKER: "the speakers' labels do not say which is the participant",
@@ -51,5 +55,5 @@ MESSAGES = {
     UNREADABLE_LIST: "too much of the list is outside the lexicon: another language or task",
     NO_LIST: "the visit has no list of any task that the model uses",
     BAD_COVARIATE: "a covariate is missing or has a value that the model does not know",
-    DOUBTFUL_TEST: "the test is incomplete, or is not of the length that the model knows",
+    DOUBTFUL_TEST: "the test is incomplete, not valid, or not of the length that the model knows",
 }

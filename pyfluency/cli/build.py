@@ -25,4 +25,6 @@ def build(
         paths = native.build(output, target, cpu)
     except native.BuildError as error:
         raise InputError(str(error)) from None
-    logging.getLogger("pyfluency").info("Wrote %s", "\n      ".join(map(str, paths)))
+    made = (path.relative_to(output).parts for path in paths)
+    shown = dict.fromkeys(Path(output, *parts[: 2 if parts[0] == "lib" else 1]) for parts in made)
+    logging.getLogger("pyfluency").info("Wrote %s", "\n      ".join(map(str, shown)))

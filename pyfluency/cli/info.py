@@ -12,9 +12,17 @@ from ..scoring.model import Model
 def info(
     path: Annotated[Path, typer.Argument(metavar="M.pfm", help="A model file.")],
     as_json: Annotated[bool, typer.Option("--json", help="The whole model card.")] = False,
+    notices: Annotated[
+        bool, typer.Option("--notices", help="The credits and licences of its lexicons.")
+    ] = False,
 ) -> None:
     """Describe a model file."""
     model = Model.load(path)
+    if notices:
+        print(
+            model.parts.notices.tobytes().decode(errors="replace") or "This file holds no notices."
+        )
+        return
     facts: dict[str, Any] = {
         "format": word_at(model.file, VERSION_WORD),
         "bytes": len(model.file),

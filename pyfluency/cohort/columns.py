@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyfluency_kernels.predict.labels import BLANKS
+
 from ..core.errors import InputError
 from ..core.notices import listed
-from ..io.cells import MISSING, as_numbers
+from ..io.cells import as_numbers
 
 Levels = tuple[str, ...] | None
-# "None" is left out, being a real answer to questions such as which medication.
-_MISSING = frozenset(["nan", "null", "?", *map(str.lower, MISSING)])
 FEWEST_PEOPLE = 5  # who must share a label before a model or a report may hold it
 
 
@@ -40,7 +40,7 @@ def _folded(text: str) -> str:
 def labels(column: pd.Series, keep: Sequence[str] = ()) -> pd.Series:
     """Trimmed text, missing where a cell is blank or says NA, unless that is a value to `keep`."""
     text = column.astype("string").str.strip()
-    missing = _MISSING - {same_label(value) for value in keep}
+    missing = set(BLANKS) - {same_label(value) for value in keep}
     return text.mask(text.str.lower().isin(missing))
 
 

@@ -12,7 +12,7 @@ from .errors import InputError
 from .notices import Notice
 
 KEYS = ("participant", "visit", "task")
-PER_RESPONSE = ("onsets", "ends", "confidences")
+PER_RESPONSE = ("onsets", "ends", "confidences", "rulings")
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ class Lists:
         notices: What the reader has to say of the source.
         ends: Beside `onsets`, when each string ends, if a recogniser or an annotator says.
         confidences: Likewise, how sure a recogniser is of each, from 0 to 1.
+        rulings: Likewise, the code of an examiner's ruling on each, or 0.
     """
 
     table: pa.Table
@@ -54,6 +55,7 @@ class Lists:
     notices: tuple[Notice, ...] = ()
     ends: NDArray[np.float64] | None = None
     confidences: NDArray[np.float64] | None = None
+    rulings: NDArray[np.uint8] | None = None
 
     def __len__(self) -> int:
         return len(self.responses)
@@ -99,7 +101,8 @@ class Lists:
                 f"{self.place(row)}: every word is before --start. Give an earlier one."
             )
         each = {
-            name: values[kept] - start * (name != "confidences") for name, values in each.items()
+            name: values[kept] - (start if name in ("onsets", "ends") else 0)
+            for name, values in each.items()
         }
         responses = pa.ListArray.from_arrays(starts, self.responses.flatten().filter(kept))
         return replace(self, responses=responses, **each)
@@ -152,6 +155,7 @@ class Lists:
             tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
             joined("ends", np.nan, per_response=True),
             joined("confidences", np.nan, per_response=True),
+            joined("rulings", np.uint8(0), per_response=True),
         )
 
     def column(self, name: str) -> pa.ChunkedArray:

@@ -9,6 +9,7 @@ import numpy as np
 from pyfluency_kernels import __version__, status
 from pyfluency_kernels.arrays import U8
 from pyfluency_kernels.declarations import ICA, MEASURES, PROPERTIES, Measure
+from pyfluency_kernels.licences import notices
 from pyfluency_kernels.model import Root, Task
 from pyfluency_kernels.strings import make_strings, read_strings
 from pyfluency_kernels.validate import validate
@@ -42,7 +43,8 @@ def make_root(tasks: Iterable[Task], card: Mapping[str, Any], predictor: Any = N
         for task in tasks
     ]
     text = json.dumps({"pyfluency": __version__, **card}, ensure_ascii=False, allow_nan=False)
-    return Root(np.frombuffer(text.encode(), np.uint8), tuple(named), predictor)
+    credits = np.frombuffer(notices().encode() if named else b"", np.uint8)
+    return Root(np.frombuffer(text.encode(), np.uint8), tuple(named), predictor, credits)
 
 
 def read_card(root: Root) -> dict[str, Any]:

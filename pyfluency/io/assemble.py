@@ -1,14 +1,14 @@
 """Turns the rows of a sheet into lists, following a plan. Nothing here loops over rows."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import F64
-from pyfluency_kernels.cautions import NOT_GIVEN, ONSET_IGNORED
+from pyfluency_kernels.cautions import NOT_GIVEN, NOT_VALID, ONSET_IGNORED
 from pyfluency_kernels.status import (
     LIST_TOO_LONG,
     MAX_LIST_BYTES,
@@ -49,6 +49,7 @@ from .prepare import (
     with_record_facts,
 )
 from .responses import Block
+from .rulings import not_valid, rulings
 from .sheet import Sheet, is_unnamed
 from .texts import punctuated, split_texts
 from .times import find_clock, onsets_of, time_since, time_values
@@ -207,7 +208,8 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
     letter_n = "letter_n" in (*task_names(plan.options.task), *pc.unique(keys[2]).to_pylist())
     blank = blanks(words, letter_n)
 
-    onsets = ends = None
+    onsets: Any = None
+    ends: Any = None
     if times and plan.clock and plan.clock.kind:
         onsets = onsets_of(
             _aligned(sheet, times, row_starts, plan), row_starts[starts], blank, plan.clock
@@ -224,20 +226,21 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
                 np.ones(len(lines), bool),
             )
             words = punctuated(words, onsets, ends, blank)
+    ruled: Any = rulings(sheet, plan, row_starts)
     if blank.any():
         words, row_starts = words.filter(~blank), offsets_of(~blank)[row_starts]
-        onsets, ends = (None if each is None else each[~blank] for each in (onsets, ends))
+        onsets, ends, ruled = (None if v is None else v[~blank] for v in (onsets, ends, ruled))
     offsets = row_starts[starts]
     _check_limits(sheet, starts, Cells(words, row_starts), offsets)
     found = np.bitwise_or.reduceat(sheet.cautions, starts[:-1]) if len(sheet) else sheet.cautions
     if (empty := np.diff(offsets) == 0).any():
         shown = np.diff(offsets_of(_empty_lists(sheet[block.columns[0]]))[starts]) > 0
         found[empty & ~shown] |= NOT_GIVEN
+    found[np.diff(offsets_of(not_valid(sheet))[starts]) > 0] |= NOT_VALID
     table = pa.table(dict(zip(KEYS, keys)) | facts)
     responses = list_array(offsets, words)
-    lists = Lists(
-        table, responses, onsets, running, sheet.source, "", tuple(varying), lines, found, ends=ends
-    )
+    lists = Lists(table, responses, onsets, running, sheet.source, "", tuple(varying), lines, found)
+    lists = replace(lists, ends=ends, rulings=ruled)
     return lists if given.all() else lists.take(np.flatnonzero(given))
 
 

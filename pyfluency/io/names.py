@@ -49,16 +49,18 @@ ROLES = {
     "start": ("(task|test|trial|list|recording)?(start|started|begin|t0)(time|at|date)?",),
     "end": (f"({_WORD})?(end|offset|stop)(time)?s?|tmax|xmax",),
     "duration": ("(test|task|trial)?(duration|timelimit|timeallowed)|(test|task)length",),
+    "ruling": ("rulings?",),
+    "not_valid": ("notvalid",),
     "fact": ("age|sex|gender|edu.*|mmse|moca|group|diagnosis|dx|site|timestamp",),
     "time": (f"({_WORD})?(time|timestamp|elapsed)s?|t|seconds|secs?|ms",),
     "latency": (f"({_WORD})?(rts?|latency|latencies|reactiontimes?)|responsetimes?",),
 }
 TIMES = ("onset", "interval", "time", "latency")
-_NO_HEADINGS = ("date", "speaker", "start", "end", "duration", "fact")
+_NO_HEADINGS = ("date", "speaker", "start", "end", "duration", "fact", "ruling", "not_valid")
 _UNITS = {"s": "ss msec|s|secs?|seconds?", "ms": "ms|msecs?|millis|milliseconds?"}
 _ASIDE = re.compile(
     r"\b(notes?|comments?|remarks?|total|score|count|complete|errors?|intrusions?|repetitions?"
-    r"|perseverations?|correct|valid|examiner|rater|tester|language|date|stimulus|status|type)\b"
+    r"|perseverations?|correct|valid|rulings?|examiner|rater|tester|language|date|stimulus|status|type)\b"
 )
 _TASKS = {
     "fruits_and_vegetables": "fruits?(and)?veg(etables?|gies|s)?|veg(etables?)?(and)?fruits?",

@@ -115,6 +115,7 @@ def bare_predictor(
         slopes=np.ones(n_outputs),
         threshold=0.5,
         reject=0.0,
+        lenient=np.array([name in cohort.rare_labels for name in cohort.covariate_names], np.uint8),
     )
 
 

@@ -35,7 +35,7 @@ def fixed(values: Any, dtype: Any) -> Any:
 
 
 UNTIMED, UNJUDGED = fixed((), np.float64), fixed((), np.uint8)
-UNCAUTIONED, REVIEWED = fixed((), np.int32), fixed([0], np.uint8)
+UNCAUTIONED = fixed((), np.int32)
 RESPONSES, TRANSCRIPTS = fixed([False], np.uint8), fixed([True], np.uint8)
 
 
@@ -47,10 +47,15 @@ def string_buffers(strings: pa.StringArray) -> tuple[U8, I32]:
     return fixed(np.frombuffer(text or b"", np.uint8), np.uint8), fixed(starts, np.int32)
 
 
-def batch_of(lists: Lists, verdicts: U8 = UNJUDGED) -> Batch:
+def batch_of(lists: Lists, reviewed: bool = False) -> Batch:
     offsets = lists.responses.offsets.to_numpy()
+    text, starts = string_buffers(lists.responses.flatten())
+    verdicts = UNJUDGED
+    if lists.rulings is not None:
+        verdicts = np.repeat(np.insert(lists.rulings, 0, 0), np.diff(starts, prepend=0))
     return Batch(
-        *string_buffers(lists.responses.flatten()),
+        text,
+        starts,
         fixed(offsets - offsets[0], np.int32),
         UNTIMED if lists.onsets is None else fixed(lists.onsets, np.float64),
         RESPONSES if lists.running is None else fixed(lists.running, np.uint8),
@@ -58,6 +63,7 @@ def batch_of(lists: Lists, verdicts: U8 = UNJUDGED) -> Batch:
         UNCAUTIONED if lists.cautions is None else fixed(lists.cautions, np.int32),
         float(lists.duration),
         label_key(lists.speaker) if lists.speaker else 0,
+        reviewed,
     )
 
 
@@ -90,6 +96,7 @@ def batch_of_one(responses: Any, onsets: Any) -> Batch:
         UNCAUTIONED,
         np.nan,
         0,
+        False,
     )
 
 

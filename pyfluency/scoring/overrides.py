@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import I32, I64, U8
 from pyfluency_kernels.cautions import ONSET_IGNORED, OTHER_LENGTH, OVERRAN
-from pyfluency_kernels.text.talk import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
+from pyfluency_kernels.verdicts import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
 from pyfluency_kernels.words import ASIDE, SOUND_ALIKE, STATUSES, UNRECOGNIZED
 
 from ..core.errors import InputError
@@ -56,7 +56,6 @@ class Reviewed(NamedTuple):
     """Lists with overrides applied. `typed` is what each changed string was, null for the rest."""
 
     lists: Lists
-    verdicts: U8
     typed: pa.Array
 
 
@@ -190,6 +189,9 @@ class Overrides:
         verdicts[(trail.words.reason == SOUND_ALIKE) & (trail.words.entry < 0)] = VERDICTS[
             "intrusion"
         ]
+        if lists.rulings is not None:
+            ruled = lists.rulings[trail.words.item]
+            verdicts = np.where(ruled, ruled, verdicts)
         for i, text, verdict, override, renamed in self._changes(lists, task, read, trail, words):
             texts[i], verdicts[i] = text, verdict or NO_ASIDE
             if renamed:
@@ -278,21 +280,18 @@ def _rewrite(
         running=None,
         ends=None,
         confidences=None,
+        rulings=verdicts,
     )
     rows: I64 = np.arange(len(lists))
     rows[np.searchsorted(starts, list(texts), "right") - 1] += len(lists)
 
-    def chosen(values: pa.Array) -> pa.Array:
-        offsets = lists.responses.offsets.to_numpy()
-        blank = pa.nulls(offsets[-1] - offsets[0], values.type)
-        both = [
-            pa.ListArray.from_arrays(offsets - offsets[0], blank),
-            pa.ListArray.from_arrays(starts, values),
-        ]
-        return pa.concat_arrays(both).take(rows).flatten()
-
+    offsets = lists.responses.offsets.to_numpy()
+    both = [
+        pa.ListArray.from_arrays(
+            offsets - offsets[0], pa.nulls(offsets[-1] - offsets[0], typed.type)
+        ),
+        pa.ListArray.from_arrays(starts, pc.if_else(changed, typed, None)),
+    ]
     return Reviewed(
-        Lists.concat([lists, rewritten]).take(rows),
-        chosen(pa.array(verdicts)).fill_null(0).to_numpy(),
-        chosen(pc.if_else(changed, typed, None)),
+        Lists.concat([lists, rewritten]).take(rows), pa.concat_arrays(both).take(rows).flatten()
     )

@@ -6,6 +6,7 @@ import numpy as np
 
 from pyfluency_kernels.arrays import U8
 from pyfluency_kernels.container import pack, unpack
+from pyfluency_kernels.licences import notices
 from pyfluency_kernels.model import Root, Task
 from pyfluency_kernels.strings import read_strings
 
@@ -14,6 +15,7 @@ from ..core.model_file import read_card
 from ..core.options import FILES, ScoringOptions
 from ..lexicon.tasks import load_task
 
+OWN_NOTICES = np.zeros(1, np.uint8)  # stands for those of this installation
 BULKY = (
     "folding",
     "dictionary",
@@ -42,7 +44,8 @@ def shrunk(root: Root) -> bytes:
         parts = {f: (getattr(task, f), getattr(own, f)) for f in (BULKY if own else ())}
         same = [f for f, (a, b) in parts.items() if a and b and np.array_equal(pack(a), pack(b))]
         tasks.append(task._replace(**dict.fromkeys(same, task.name)))
-    return zlib.compress(pack(root._replace(tasks=tasks)).data)
+    credits = OWN_NOTICES if root.notices.tobytes() == notices().encode() else root.notices
+    return zlib.compress(pack(root._replace(tasks=tasks, notices=credits)).data)
 
 
 def restored(rest: bytes) -> U8:
@@ -52,4 +55,6 @@ def restored(rest: bytes) -> U8:
         tasks.append(
             task._replace(**{f: getattr(own, f) for f in BULKY if getattr(task, f) is task.name})
         )
+    if np.array_equal(root.notices, OWN_NOTICES):
+        root = root._replace(notices=np.frombuffer(notices().encode(), np.uint8))
     return pack(root._replace(tasks=tasks))

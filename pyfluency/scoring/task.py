@@ -14,7 +14,7 @@ from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.scoring import Results
 from pyfluency_kernels.text.reading import NO_TALK, Batch
-from pyfluency_kernels.text.talk import IGNORED
+from pyfluency_kernels.verdicts import IGNORED
 from pyfluency_kernels.words import ASIDE, CORRECT, OVERRIDE, REASONS
 
 from ..core.errors import InputError
@@ -33,8 +33,8 @@ from .audit import (
     with_columns,
     with_other_rows,
 )
-from .engine import NO_BYTES, NO_STARTS, REVIEWED, Call, Trail, batch_of, batch_of_one, lists_of_one
-from .overrides import IGNORE, Overrides
+from .engine import NO_BYTES, NO_STARTS, Call, Trail, batch_of, batch_of_one, lists_of_one
+from .overrides import IGNORE, Overrides, Reviewed
 
 EVERY_GROUP = sum(at.GROUPS.values())
 
@@ -154,10 +154,12 @@ class TaskEngine:
 
     def words(self, lists: Lists) -> tuple[I32, pa.Table]:
         """Where each list's rows start, and a row for each response and each that is ignored."""
-        batch, typed = self._reviewed(lists)
+        batch, reviewed = self._reviewed(lists)
         (starts, words, found), table = audit(self.everything, self.labels, batch, lists.place)
-        if typed is not None:
-            own, ignored = typed.take(words.item), np.flatnonzero(batch.verdicts == IGNORED)
+        if reviewed is not None:
+            typed, rulings = reviewed.typed, reviewed.lists.rulings
+            own = typed.take(words.item)
+            ignored = np.flatnonzero((rulings == IGNORED) & mask(typed.is_valid()))
             split = mask(own.is_valid()) & (np.diff(words.item, prepend=-1) == 0)
             reasons = pc.if_else(own.is_valid(), REASONS[OVERRIDE], table["reason"])
             table = with_columns(
@@ -195,14 +197,12 @@ class TaskEngine:
             np.diff(before[starts]),
         )
 
-    def _reviewed(self, lists: Lists) -> tuple[Batch, pa.Array | None]:
+    def _reviewed(self, lists: Lists) -> tuple[Batch, Reviewed | None]:
         """The batch to score once overrides are applied, and what its changed strings were."""
         if self.overrides is None:
             return batch_of(lists), None
         reviewed = self.overrides.apply(lists, self.name, self._unreviewed)
-        if reviewed is None:
-            return batch_of(lists, REVIEWED), None
-        return batch_of(reviewed.lists, reviewed.verdicts), reviewed.typed
+        return batch_of(reviewed.lists if reviewed else lists, reviewed=True), reviewed
 
     def _unreviewed(self, lists: Lists, with_talk: bool) -> tuple[Trail, pa.Table]:
         call = self.everything._replace(groups=at.COUNTS)

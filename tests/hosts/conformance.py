@@ -2,8 +2,8 @@
 
 A driver reads requests as words on standard input, with text as `x` and its bytes in hex:
 
-    open PATH                          LIST is: task transcript? n (text onset verdict)...
-    score LIST
+    open PATH                          LIST is: task transcript? valid? n (text onset verdict)...
+    score LIST                                  n (string offset size verdict)...
     norms LIST age sex education duration
     batch task n LIST...
     predict n (n LIST... n (name level? value)...)...
@@ -26,19 +26,19 @@ from benchmarks.talk import SETS, unmarked
 from pyfluency.cohort.loading import load_visits
 from pyfluency.core.study_options import VisitOptions
 from pyfluency.predict.risks import assess
-from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, UNCAUTIONED, fixed
+from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, fixed
 from pyfluency.scoring.task import ListScore
 from pyfluency_bindings.library import SEXES, LibraryError, Responses
 from pyfluency_kernels import status
-from pyfluency_kernels.cautions import codes_of
+from pyfluency_kernels.cautions import NOT_VALID, codes_of
 from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.scoring import Results, score_batch
 from pyfluency_kernels.strings import read_strings
 from pyfluency_kernels.text.reading import Batch
+from pyfluency_kernels.verdicts import VERDICTS as CODES
 
 NAN = math.nan
-VERDICTS = {None: 0, "correct": 1, "repetition": 2, "intrusion": 3, "distinct": 5, "ignored": 6}
-VERDICTS |= {"aside": 7, "no_aside": 8}
+VERDICTS = {None: 0} | CODES
 WORD_TEXTS = ("word", "status", "reason", "suggestion")
 WORD_NUMBERS = ("onset", "switch", "drop_switch", "delta_switch", "slope_switch", "cluster_start")
 
@@ -55,6 +55,24 @@ def said(strings, onsets=None, verdicts=None, transcript=False):
     return Responses(strings, onsets, verdicts or [None] * len(strings), transcript)
 
 
+def ruled(strings, onsets=None, **verdicts):
+    """A transcript with rulings on some of its words."""
+    whole, rulings = said(strings, onsets, transcript=True), []
+    for word, verdict in verdicts.items():
+        i = next(i for i, string in enumerate(whole.strings) if word.encode() in string)
+        offset = whole.strings[i].rindex(word.encode())
+        rulings.append(({"string": i, "offset": offset, "start": 0, "end": len(word)}, verdict))
+    return whole._replace(rulings=rulings)
+
+
+def verdict_bytes(responses):
+    starts = [0, *accumulate(map(len, responses.strings))]
+    found = np.repeat([VERDICTS[verdict] for verdict in responses.verdicts], np.diff(starts))
+    for word, verdict in responses.rulings:
+        found[starts[word["string"]] + word["offset"] :][: word["end"]] = VERDICTS[verdict]
+    return found
+
+
 AWKWARD = [
     said([]),
     said(["", "  ", "um", "uh"]),
@@ -68,6 +86,10 @@ AWKWARD = [
     said(["dog", "zorse", "dog", "cat", "cow", "table", "pig", "my owl"], None, list(VERDICTS)),
     said(["dog", "did I say cat?", "(laughs)", "wale", "brown dog", "DK"], [1, 3, 5, 7, 9, 11]),
     said(["A: go. B: dog"], transcript=True),
+    ruled(["émeu, um a saola", "and my daughter has a cat, dog dog"], [2, 9],
+          saola="correct", cat="no_aside", dog="distinct"),
+    ruled(["lion tiger wolf fox"], tiger="ignored", wolf="aside", fox="intrusion"),
+    said(["dog", "cat"])._replace(valid=False),
     said(["tiger shark dear gunie pig"], transcript=True),
     *(said([text], transcript=True) for text in unmarked(SETS / "practice.csv")["transcript"][::4]),
     said(["dog", "cat", "cow", "pig"], [1, NAN, 70, 200]),
@@ -96,12 +118,11 @@ def scoring(scorer, task, responses):
         fixed([0, len(responses.strings)], np.int32),
         fixed(responses.onsets, np.float64),
         fixed([responses.transcript], np.uint8),
-        fixed([VERDICTS[verdict] for verdict in responses.verdicts], np.uint8)[
-            : any(responses.verdicts) * len(responses.verdicts)
-        ],
-        UNCAUTIONED,
+        fixed(verdict_bytes(responses), np.uint8),
+        fixed([0 if responses.valid else NOT_VALID], np.int32),
         NAN,
         0,
+        False,
     )
     call, values = own.everything, np.empty(len(own.places))
     results = Results(call.columns, values, 0, 1, NO_BYTES, NO_STARTS, NO_STARTS)
@@ -125,7 +146,8 @@ def scoring_all(scorer, task, lists):
             (responses, request.expected[1 : 2 + width])
             for responses, request in zip(lists, requests)
             if responses.transcript == transcript
-            and not (request.expected[0] or any(responses.verdicts))
+            and responses.valid
+            and not (request.expected[0] or any(responses.verdicts) or responses.rulings)
         ]
         answer = [0, *(value for _, row in kept for value in row)]
         requests.append(Request("batch", (task, [responses for responses, _ in kept]), answer))
@@ -179,6 +201,14 @@ def history_of(scorer, own, row, names):
     return history
 
 
+def retyped(visit, names):
+    """The same visit, with its covariates as text in another letter case and spacing."""
+    return {
+        k.upper() if k in names else k: f" {v} ".swapcase() if k in names else v
+        for k, v in visit.items()
+    }
+
+
 def predictions(method):
     """`Scorer.predict` for new people, each visit with the visits before it."""
     scorer, table = trained(method), cohort(SPECIMENS[method][0], seed=1)
@@ -201,7 +231,13 @@ def predictions(method):
             answer += [row["risk"], DECISIONS.index(row["decision"]), codes_in(row)]
             answer += [*(row[f"risk_{task}"] for task in scorer.tasks), *details.contributions[i]]
         yield Request("predict", (history,), answer)
+        if i % 5 == 4 and names:
+            yield Request("predict", ([retyped(visit, names) for visit in history],), answer)
     if scorer.tasks:
+        spoiled = {
+            k: v._replace(valid=False) if k in scorer.tasks else v for k, v in history[-1].items()
+        }
+        yield Request("predict", ([spoiled],), [status.DOUBTFUL_TEST])
         yield Request("predict", ([{}],), [status.NO_LIST])
     yield Request("predict", ([{"shoe size": 9}],), [status.BAD_COVARIATE])
 
@@ -309,9 +345,12 @@ def number(value):
 
 
 def _list_words(task, responses):
-    yield from (text(task), int(responses.transcript), len(responses.strings))
+    yield from (text(task), int(responses.transcript), int(responses.valid), len(responses.strings))
     for string, onset, verdict in zip(*responses[:3]):
         yield from (text(string), number(onset), VERDICTS[verdict])
+    yield len(responses.rulings)
+    for word, verdict in responses.rulings:
+        yield from (word["string"], word["offset"], word["end"], VERDICTS[verdict])
 
 
 def words_of(request):

@@ -1,10 +1,11 @@
+import subprocess
 from functools import cache
 from pathlib import Path
 
 import pytest
 
 import pyfluency as pf
-from benchmarks.programs import java_command
+from benchmarks.programs import java_command, r_command, run
 from benchmarks.specimens import cohort
 from pyfluency_bindings.build import build
 
@@ -34,6 +35,29 @@ def java(built, bindings, tool, tmp_path_factory):
     tool("cmake"), tool("javac")
     sources = [HERE / "drivers/Driver.java", bindings / "java/Example.java"]
     return [*java_command(sources, built(), tmp_path_factory.mktemp("java")), "-Xcheck:jni"]
+
+
+@pytest.fixture(scope="session")
+def rscript(built, tool, tmp_path_factory):
+    tool("Rscript")
+    return r_command(built(), tmp_path_factory.mktemp("r"))
+
+
+@pytest.fixture(scope="session")
+def wine(tool, tmp_path_factory):
+    prefix = f"WINEPREFIX={tmp_path_factory.mktemp('wine')}"
+    settings = [
+        "env",
+        prefix,
+        "WINEDEBUG=-all",
+        "WINEDLLOVERRIDES=mscoree,mshtml=",
+        "LC_ALL=C.UTF-8",
+    ]
+    # Wine's services outlive a program, and would hold its output open until they end.
+    for start in ([tool("wineserver"), "--persistent"], [tool("wine"), "wineboot"]):
+        subprocess.run([*settings, *start], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    yield [*settings, "wine"]
+    run(*settings, "wineserver", "--kill")
 
 
 @pytest.fixture(scope="session")

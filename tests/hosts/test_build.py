@@ -1,32 +1,30 @@
-"""What `pyfluency build` writes, and the examples that use it."""
+"""What `pyfluency build` writes."""
 
-import os
+import ctypes
+import json
 import re
 import shutil
 import sys
 
-import llvmlite.binding as llvm
-import pandas as pd
 import pytest
 
 import pyfluency as pf
-from benchmarks.programs import c_program, run
+from benchmarks.programs import run
 from pyfluency.cli.build import build as build_command
 from pyfluency_bindings import exports
-from pyfluency_bindings.build import PACKAGE
+from pyfluency_bindings.companions import PACKAGE
 from pyfluency_bindings.library import Library
-from pyfluency_bindings.targets import TARGETS, target_name
+from pyfluency_bindings.targets import target_name
 from pyfluency_kernels import __version__, status
 from pyfluency_kernels.container import FORMAT_VERSION
+from pyfluency_kernels.licences import notices
 from pyfluency_kernels.predict import visit
 from pyfluency_kernels.predict.visit import DECISIONS
-from pyfluency_kernels.text.talk import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
+from pyfluency_kernels.verdicts import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
 from pyfluency_kernels.words import STATUSES
 
 HEADER = (PACKAGE / "c/pyfluency.h").read_text()
 ALLOWED = {"exp", "log", "log1p", "log2", "sqrt", "pow", "erfc", "memcpy", "memmove", "memset"}
-SAID = ["tiger", "Lions", "um", "cat", "dog", "wolf"]
-ONSETS = [1.5, 3, 5, 7.5, 9, 21.5]
 
 
 def constants(text):
@@ -42,7 +40,8 @@ def test_the_headers_numbers_are_the_kernels():
     assert enum("pf_status") == {n: v for n, v in codes.items() if not n.startswith("MAX_")}
     assert set(enum("pf_status").values()) == set(status.MESSAGES)
     for name, value in (enum("pf_names") | enum("pf_word_field")).items():
-        assert getattr(exports, name.removeprefix("WORD_")) == value
+        in_c_alone = name in ("GROUPS", "SCORE_GROUPS", "WORD_OFFSET")
+        assert in_c_alone or getattr(exports, name.removeprefix("WORD_")) == value
     verdicts = {f"IS_{name.upper()}": 1 + i for i, name in enumerate(STATUSES[:3])}
     assert enum("pf_verdict") == {
         "NO_VERDICT": 0,
@@ -56,9 +55,12 @@ def test_the_headers_numbers_are_the_kernels():
         assert constants(HEADER)[name] == getattr(visit, name)
 
 
-@pytest.mark.parametrize("file", ["java/org/pyfluency/Native.java", "javascript/pyfluency.js"])
+@pytest.mark.parametrize(
+    "file",
+    ["java/org/pyfluency/Native.java", "javascript/pyfluency.js", "dotnet/Native.cs", "r/R/*.R"],
+)
 def test_a_bindings_numbers_are_the_headers(file):
-    own = constants((PACKAGE / file).read_text())
+    own = constants("".join(path.read_text() for path in PACKAGE.glob(file)))
     assert len(own) > 20
     assert own.items() <= constants(HEADER).items()
 
@@ -69,7 +71,7 @@ def test_the_shared_library_is_small_and_needs_only_libc_and_libm(built, tool):
     exported = run(tool("nm"), "-Dj", "--defined-only", library).split()
     assert set(needed) == {"libc", "libm"}
     assert set(exported) == set(re.findall(r"^PF_API .*?(pf_\w+)\(", HEADER, re.M))
-    assert library.stat().st_size < 400_000
+    assert library.stat().st_size < 250_000
     c = Library(built())
     assert (c.text(c.c.pf_version()), c.c.pf_format_version()) == (__version__, FORMAT_VERSION)
 
@@ -87,20 +89,6 @@ def test_an_animals_model_with_a_forest_is_under_ten_megabytes(forest_file):
     assert forest_file.stat().st_size < 10_000_000
 
 
-# The other targets take a minute more, mostly for Zig to build its Windows runtime.
-@pytest.mark.parametrize(
-    "triple", TARGETS if os.environ.get("ALL_TARGETS") else ["aarch64-android", "aarch64-ios"]
-)
-def test_a_target_builds(built, triple):
-    folder, shared = built(triple), TARGETS[triple].shared
-    archive = (folder / "lib/libpyfluency.a").read_bytes()
-    assert archive.startswith(b"!<arch>") and b"pf_list_score" in archive
-    assert b"pf_kernel_score_lists" in archive
-    assert not shared or b"pf_list_score" in (folder / "lib" / shared).read_bytes()
-    assert (folder / "include/module.modulemap").exists()
-    assert (folder / "java/pyfluency_jni.c").exists() != ("ios" in triple or "wasm" in triple)
-
-
 @pytest.mark.parametrize(
     ("triple", "name"),
     [
@@ -111,21 +99,15 @@ def test_a_target_builds(built, triple):
         ("aarch64-apple-darwin", "aarch64-macos"),
         ("x86_64-pc-windows-gnu", "x86_64-windows-gnu"),
         ("wasm32-wasip1", "wasm32-wasi"),
+        ("armv7-linux-androideabi", "arm-android"),
+        ("armv7-unknown-linux-gnueabihf", "arm-linux-gnueabihf"),
+        ("armv7l-linux", "arm-linux-gnueabihf"),
+        ("x86_64-apple-ios", "x86_64-ios-simulator"),
+        ("arm64-win32", "aarch64-windows-gnu"),
     ],
 )
 def test_triples_are_understood_as_other_tools_spell_them(triple, name):
     assert target_name(triple) == name
-
-
-@pytest.mark.parametrize("name", [name for name in TARGETS if name.startswith("aarch64")])
-def test_the_platforms_own_register_is_left_alone(name):
-    """More values are live here than there are registers. Only Linux lends x18."""
-    loads = [f"%v{i} = load volatile i64, ptr %p" for i in range(40)]
-    stores = [f"store volatile i64 %v{i}, ptr %p" for i in range(40)]
-    source = "\n".join(["define void @f(ptr %p) {", *loads, *stores, "ret void", "}"])
-    llvm.initialize_all_targets(), llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(TARGETS[name].llvm).create_target_machine()
-    assert ("x18" in machine.emit_assembly(llvm.parse_assembly(source))) == ("linux" in name)
 
 
 def test_an_unknown_target_or_processor_is_refused(tmp_path):
@@ -136,57 +118,50 @@ def test_an_unknown_target_or_processor_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.fixture(scope="module")
-def risk(forest_file):
-    table = pd.DataFrame({"participant": "p", "response": SAID, "onset": ONSETS})
-    return pf.load(forest_file).predict(table)["risk"][0]
-
-
-def check_example(output, risk):
-    assert re.search(r"^n_correct 5(\.0)?$", output, re.M)
-    assert "Lions: correct" in output
-    assert float(re.search(r"^risk (.*)", output, re.M)[1]) == pytest.approx(risk, abs=1e-4)
-
-
-def test_the_c_example_builds_with_cmake(built, bindings, forest_file, risk, tool, tmp_path):
-    run(tool("cmake"), "-S", bindings / "c", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={built()}")
-    run("cmake", "--build", tmp_path)
-    check_example(run(tmp_path / "example", forest_file), risk)
-
-
-def test_the_c_example_links_statically_with_pkg_config(
-    built, bindings, forest_file, risk, tool, tmp_path
-):
-    description = built() / "lib/pkgconfig/pyfluency.pc"
-    flags = run(tool("pkg-config"), "--static", "--cflags", "--libs", description).split()
-    run("cc", "-static", bindings / "c/example.c", *flags, "-o", tmp_path / "example")
-    check_example(run(tmp_path / "example", forest_file), risk)
-
-
-def test_valgrind_is_clean_on_the_c_example(built, bindings, forest_file, risk, tool, tmp_path):
-    strict = ["--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"]
-    program = c_program(bindings / "c/example.c", built(), tmp_path)
-    check_example(run(tool("valgrind"), *strict, program, forest_file), risk)
-
-
-def test_the_java_example(java, forest_file, risk):
-    output = run(*java, "Example", forest_file)
-    check_example(output, risk)
-    assert "n_repetitions 0.0\nn_repetitions 1.0\n" in output
-
-
-def test_the_javascript_example(built, bindings, forest_file, risk, tool, tmp_path):
-    shutil.copytree(built("wasm32-wasi") / "lib", tmp_path / "node_modules/pyfluency")
-    output = run(
-        tool("node"), shutil.copy(bindings / "javascript/example.mjs", tmp_path), forest_file
+def test_a_build_and_its_packages_carry_the_notices(built):
+    native, wasm = built(), built("wasm32-wasi")
+    for folder in [native / "licenses/pyfluency", native / "r/pyfluency/inst", wasm / "lib"]:
+        assert notices() in (folder / "NOTICE").read_text()
+    assert "Apache License" in (wasm / "lib/LICENSE").read_text()
+    assert {"LICENSE", "NOTICE"} <= set(
+        json.loads((wasm / "lib/package.json").read_text())["files"]
     )
-    check_example(output, risk)
-    assert "n_repetitions 0\nn_repetitions 1\n" in output
+    assert not {"LICENSE", "NOTICE"} & {path.name for path in native.iterdir()}
 
 
-def test_the_cffi_example_imports_no_numba(built, bindings, forest_file):
-    blocked = "import runpy, sys; sys.modules['numba'] = sys.modules['numpy'] = None; "
-    program = f"{blocked}runpy.run_path('{bindings}/python/example.py')"
-    output = run(sys.executable, "-c", program, built(), forest_file)
-    assert f"cluster_size {pf.Scorer().score_list(SAID).cluster_size:.4g}" in output
-    assert "lion correct" in output
+def test_a_model_file_carries_the_notices(built, forest_file):
+    text = Library(built()).open(forest_file).notices()
+    for holder in ["Princeton", "Carnegie Mellon", "Kevin Atkinson", "CC BY-SA 4.0"]:
+        assert holder in text
+    assert text.count("Permission to use") >= 2 and "Redistribution and use" in text
+    assert text in run(sys.executable, "-m", "pyfluency", "info", forest_file, "--notices")
+
+
+@pytest.mark.parametrize(("asked", "found"), [("0.1", True), ("99", False), ("0.0...<0.1", False)])
+def test_cmake_checks_the_version(built, tool, tmp_path, asked, found):
+    lines = ["cmake_minimum_required(VERSION 3.19)", "project(p NONE)"]
+    lines += [f"find_package(pyfluency {asked} QUIET)", 'message(STATUS "${pyfluency_FOUND}!")']
+    (tmp_path / "CMakeLists.txt").write_text("\n".join(lines))
+    output = run(tool("cmake"), ".", f"-DCMAKE_PREFIX_PATH={built()}", cwd=tmp_path)
+    assert f"-- {int(found)}!" in output
+
+
+def test_the_header_has_the_version(built):
+    macros = "PF_VERSION PF_VERSION_MAJOR PF_VERSION_MINOR PF_VERSION_PATCH"
+    source = f'#include "pyfluency.h"\n{macros}'
+    expanded = run("cc", "-E", "-P", f"-I{built()}/include", "-", stdin=source).split()[-4:]
+    assert expanded == [f'"{__version__}"', *__version__.split(".")]
+
+
+def test_a_host_can_look_up_every_function_of_the_archive(built, tool, tmp_path):
+    """By the recipe that the docs give for Android."""
+    page = (PACKAGE.parents[1] / "docs/platforms.md").read_text()
+    flags = re.search(r"-clang (-shared.*?)```", page, re.S)[1].replace("\\", "").split()
+    shutil.copytree(built() / "lib", tmp_path / "android/lib")
+    run("cc", *flags, cwd=tmp_path)
+    library = ctypes.CDLL(tmp_path / "libpyfluency.so")
+    assert all(
+        hasattr(library, name) for name in re.findall(r"^PF_API .*?(pf_\w+)\(", HEADER, re.M)
+    )
+    segments = re.findall(r"LOAD.* (0x\w+)$", run(tool("readelf"), "-lW", library._name), re.M)
+    assert set(segments) == {"0x4000"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.programs import c_program, run
+from benchmarks.programs import c_program, dotnet_command, run
 from benchmarks.specimens import SPECIMENS
 from pyfluency.learn.methods import TRAINABLE
 from pyfluency_bindings.library import Library, LibraryError
@@ -17,7 +17,15 @@ from tests.formats.test_formats import FOLDERS
 from tests.hosts import conformance
 
 DRIVERS = Path(__file__).parent / "drivers"
-ARM_LIBC = Path("/usr/aarch64-linux-gnu")
+EMULATORS = {"aarch64-linux-gnu": "qemu-aarch64", "arm-linux-gnueabihf": "qemu-arm"}
+FURTHER = ["r", "dotnet", "x86_64-windows-gnu", *EMULATORS]
+HOSTS = [
+    "c",
+    "cffi",
+    "java",
+    "wasm",
+    *(pytest.param(h, marks=pytest.mark.platforms) for h in FURTHER),
+]
 SCHEMES = {
     "greek": "Animals_Scheme_Greek_Karousou_v.01.2.csv",
     "dutch": "Dutch_animals_snafu_scheme.csv",
@@ -35,7 +43,8 @@ def saved(sets, folder):
 def made_up(tmp_path_factory):
     sets = {method: conformance.trained_model(method) for method in SPECIMENS}
     sets |= {"builtin": conformance.builtin_tasks(), "builtin_limited": conformance.time_limit()}
-    return saved(sets, tmp_path_factory.mktemp("set"))
+    (folder := tmp_path_factory.mktemp("set") / "modèles-模型").mkdir()  # in no one code page
+    return saved(sets, folder)
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +76,7 @@ def through_cffi(library, models):
         yield from map(partial(conformance.through_cffi, library.open(path)), requests)
 
 
-@pytest.fixture(scope="module", params=["c", "cffi", "java", "wasm", "arm64"])
+@pytest.fixture(scope="module", params=HOSTS)
 def host(request, built, tool, tmp_path_factory):
     compiled = partial(c_program, DRIVERS / "driver.c", folder=tmp_path_factory.mktemp("driver"))
     match request.param:
@@ -80,11 +89,17 @@ def host(request, built, tool, tmp_path_factory):
         case "wasm":
             module = built("wasm32-wasi") / "lib/pyfluency.js"
             command = [tool("node"), DRIVERS / "driver.mjs", module]
-        case "arm64":
-            if not ARM_LIBC.exists():
-                missing("the package libc6-arm64-cross")
-            program = compiled(built("aarch64-linux-gnu"), triple="aarch64-linux-gnu")
-            command = [tool("qemu-aarch64"), "-L", ARM_LIBC, program]
+        case "r":
+            command = [*request.getfixturevalue("rscript"), DRIVERS / "driver.R"]
+        case "dotnet":
+            tool("dotnet")
+            command = dotnet_command(DRIVERS / "Driver.cs", built(), tmp_path_factory.mktemp("net"))
+        case "x86_64-windows-gnu" as triple:
+            command = [*request.getfixturevalue("wine"), compiled(built(triple), triple=triple)]
+        case triple:
+            if not (libc := Path("/usr", triple)).exists():
+                missing(f"the C library in {libc}")
+            command = [tool(EMULATORS[triple]), "-L", libc, compiled(built(triple), triple=triple)]
     return partial(through_driver, command)
 
 
@@ -98,6 +113,10 @@ def agree(found, expected):
 @pytest.mark.parametrize("name", ["made_up", "real", "released"])
 def test_a_host_agrees_with_the_jit(host, name, request):
     models = request.getfixturevalue(name)
+    if request.node.callspec.params["host"] == "r":
+        # A data frame may have any other columns, so R cannot be given an unknown covariate.
+        unknown = ([{"shoe size": 9}],)
+        models = {p: [r for r in own if r.arguments != unknown] for p, own in models.items()}
     asked = [(path.stem, each) for path, requests in models.items() for each in requests]
     for (model, (kind, arguments, expected)), answer in zip(asked, host(models), strict=True):
         differences = [

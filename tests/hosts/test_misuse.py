@@ -65,7 +65,9 @@ def test_every_function_survives_each_null_pointer(library, model):
             ]  # fmt: skip
             arguments[null] = ffi.NULL
             result = getattr(c, name)(*arguments)
-            if kind.result.cname == "pf_status":
+            if name.endswith("_message"):
+                assert library.text(result) == status.MESSAGES[status.OK]
+            elif kind.result.cname == "pf_status":
                 assert result == status.NULL_POINTER, (name, null)
             else:
                 assert not result or result == -1 or math.isnan(result), (name, null)
@@ -96,7 +98,7 @@ def test_offsets_outside_a_batch_are_refused(library, model, strings, lists):
 @pytest.mark.parametrize("index", [-(2**31), -1, 10**6, 2**31 - 1])
 def test_an_index_out_of_range_finds_nothing(library, model, index):
     c = library.c
-    for names in range(c.PF_FEATURES + 2):
+    for names in range(c.PF_SCORE_GROUPS + 2):
         assert not c.pf_name(model.handle, names, 0, index)
     assert c.pf_count(model.handle, c.PF_SCORES, index) == 0
     assert math.isnan(c.pf_word_number(model.work, index, c.PF_WORD_STRING))

@@ -20,6 +20,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The version of this header. pf_version gives that of the library. */
+#define PF_VERSION "@VERSION@"
+#define PF_VERSION_MAJOR @MAJOR@
+#define PF_VERSION_MINOR @MINOR@
+#define PF_VERSION_PATCH @PATCH@
+
 #ifndef PF_API
 #define PF_API
 #endif
@@ -61,7 +67,7 @@ typedef enum pf_status {
 /* The library's version, and the newest model format that it reads. */
 PF_API const char *pf_version(void);
 PF_API int32_t pf_format_version(void);
-/* A sentence for any status. Never NULL. */
+/* A sentence for any status. Never NULL. pf_workspace_message and pf_person_message say more. */
 PF_API const char *pf_status_message(pf_status status);
 
 /* What a clinician reads for a measure or a caution, such as "Correct words" for "n_correct".
@@ -76,7 +82,8 @@ PF_API const char *pf_caution(pf_cautions cautions, int32_t index);
 /* ---- Models ---------------------------------------------------------------------------------- */
 
 /* Each validates the model and sets *model, to NULL on failure. pf_model_open copies `bytes`.
- * pf_model_open_in_place does not: `bytes` must be aligned to 8 and stay unchanged until closed. */
+ * pf_model_open_in_place does not: `bytes` must be aligned to 8 and stay unchanged until closed.
+ * `path` is UTF-8, on Windows too. */
 PF_API pf_status pf_model_open(const void *bytes, size_t size, pf_model **model);
 PF_API pf_status pf_model_open_in_place(const void *bytes, size_t size, pf_model **model);
 PF_API pf_status pf_model_open_file(const char *path, pf_model **model);
@@ -84,6 +91,10 @@ PF_API void pf_model_close(pf_model *model);
 
 /* The model card: *size bytes of JSON, with no zero byte after them. */
 PF_API const char *pf_model_card(const pf_model *model, size_t *size);
+/* Likewise the credits and licences of its lexicons, which an app that ships it must pass on. */
+PF_API const char *pf_model_notices(const pf_model *model, size_t *size);
+/* 1 if a risk depends on earlier visits, else 0. */
+PF_API int32_t pf_model_reads_history(const pf_model *model);
 
 /* The lists of names in a model. Some belong to an owner; give 0 for the others. */
 typedef enum pf_names {
@@ -92,7 +103,9 @@ typedef enum pf_names {
     PF_ENTRIES = 2,    /* of a task: the words of its lexicon */
     PF_COVARIATES = 3,
     PF_LEVELS = 4,     /* of a covariate; none if it is a number */
-    PF_FEATURES = 5    /* what pf_predict gives contributions for */
+    PF_FEATURES = 5,   /* what pf_predict gives contributions for */
+    PF_GROUPS = 6,     /* of measures: what pf_workspace_set_measures takes */
+    PF_SCORE_GROUPS = 7 /* of a task: the group of each of its PF_SCORES */
 } pf_names;
 
 PF_API int32_t pf_count(const pf_model *model, pf_names names, int32_t owner);
@@ -105,6 +118,9 @@ PF_API int32_t pf_find(const pf_model *model, pf_names names, int32_t owner, con
 /* Sets *work, to NULL on failure. A workspace takes about 1 MB. */
 PF_API pf_status pf_workspace_create(const pf_model *model, pf_workspace **work);
 PF_API void pf_workspace_destroy(pf_workspace *work);
+/* Why the workspace's last call gave `status`, naming the group, task or limit. Never NULL. It lasts
+ * until the next call. */
+PF_API const char *pf_workspace_message(const pf_workspace *work, pf_status status);
 /* Computes only these groups, such as "counts,clusters"; other scores are NaN. At first, "all". */
 PF_API pf_status pf_workspace_set_measures(pf_workspace *work, const char *groups);
 
@@ -132,6 +148,20 @@ typedef enum pf_verdict {
 
 /* Records an examiner's ruling on the list's `string`-th string, counted from 0. */
 PF_API pf_status pf_list_override(pf_workspace *work, int32_t string, pf_verdict verdict);
+/* The same for the words in a span of the list's text, as from PF_WORD_START up to PF_WORD_END: one
+ * word of a transcript. PF_IS_IGNORED takes it out. The audit trail stays until the next scoring. */
+PF_API pf_status pf_span_override(pf_workspace *work, int32_t start, int32_t end, pf_verdict verdict);
+/* Edits. Each drops the rulings on what it replaces, keeps all others and the onsets, and clears the
+ * audit trail, whose spans no longer hold. On any status but PF_OK the list is as it was. */
+PF_API pf_status pf_list_replace(pf_workspace *work, int32_t string, const char *text, size_t size);
+PF_API pf_status pf_list_remove(pf_workspace *work, int32_t string);
+PF_API pf_status pf_span_replace(pf_workspace *work, int32_t start, int32_t end, const char *text,
+                                 size_t size);
+/* The list's strings end to end: *size bytes, with no zero byte. They last until the list changes,
+ * and must be copied before they are given to an edit. */
+PF_API const char *pf_list_text(const pf_workspace *work, size_t *size);
+/* With 0, marks the test as not valid: it gets the caution "not_valid" and no scores or risk. */
+PF_API pf_status pf_list_set_valid(pf_workspace *work, int32_t valid);
 /* Writes pf_count(model, PF_SCORES, task) values. More strings may be added and the list scored
  * again. On any status but PF_OK, `scores` is untouched. */
 PF_API pf_status pf_list_score(pf_workspace *work, double *scores, size_t capacity);
@@ -170,6 +200,7 @@ typedef enum pf_word_field {
     PF_WORD_SLOPE_SWITCH = 7, /* and by the slope-difference rule, which needs onsets */
     PF_WORD_CLUSTER_START = 8, /* the word that starts its cluster; Troyer's clusters overlap */
     PF_WORD_REPEATS = 9,       /* the earlier word that a repetition repeats */
+    PF_WORD_OFFSET = 10,       /* PF_WORD_START, counted from the start of its own string */
     /* Text, NULL where there is none */
     PF_WORD_ENTRY = 100,     /* the lexicon's word for it */
     PF_WORD_STATUS = 101,    /* "correct", "repetition", "intrusion", "unrecognized" or "aside" */
@@ -203,13 +234,17 @@ PF_API pf_status pf_list_norms(const pf_workspace *work, double age, pf_sex sex,
  * failure. PF_NO_PREDICTOR if the model only scores. */
 PF_API pf_status pf_person_create(const pf_model *model, int32_t max_visits, pf_person **person);
 PF_API void pf_person_destroy(pf_person *person);
+/* Why the person's last call gave `status`, naming the covariate or limit. As pf_workspace_message. */
+PF_API const char *pf_person_message(const pf_person *person, pf_status status);
 /* Forgets all visits, to start on another person. */
 PF_API pf_status pf_person_clear(pf_person *person);
 /* Starts an empty later visit. Models trained with history also read the earlier ones. */
 PF_API pf_status pf_person_next_visit(pf_person *person);
 /* Scores the workspace's list, with every measure, as this visit's list of its task. */
 PF_API pf_status pf_person_set_list(pf_person *person, pf_workspace *work);
-/* Set a covariate of this visit: a number, or one of its PF_LEVELS. Else PF_BAD_COVARIATE. */
+/* Set a covariate of this visit: a number, or text. As in a table, letter case and spacing do not
+ * matter, "1.0" is the level "1", "74" is a number, and NaN, "" and "NA" are blank. A name or
+ * level that the model does not know gives PF_BAD_COVARIATE. */
 PF_API pf_status pf_person_set_number(pf_person *person, const char *covariate, double value);
 PF_API pf_status pf_person_set_level(pf_person *person, const char *covariate, const char *level);
 

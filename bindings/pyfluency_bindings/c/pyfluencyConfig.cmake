@@ -1,7 +1,6 @@
 # find_package(pyfluency) gives pyfluency::pyfluency_static, and pyfluency::pyfluency, which is the
 # shared library where the target has one.
 get_filename_component(_pyfluency "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
-set(pyfluency_VERSION @VERSION@)
 
 if(NOT TARGET pyfluency::pyfluency)
   add_library(pyfluency::pyfluency_static STATIC IMPORTED)

@@ -5,7 +5,10 @@ include("${CMAKE_CURRENT_LIST_DIR}/../lib/cmake/pyfluency/pyfluencyConfig.cmake"
 add_library(pyfluency_jni SHARED pyfluency_jni.c)
 target_link_libraries(pyfluency_jni pyfluency::pyfluency_static)
 
-if(NOT ANDROID)
+if(ANDROID)
+  # Android 15 may use pages of 16 KB, and then loads no library that is aligned to fewer.
+  target_link_options(pyfluency_jni PRIVATE -Wl,-z,max-page-size=16384)
+else()
   if(NOT APPLE AND NOT DEFINED ENV{JAVA_HOME})
     find_program(JAVAC javac REQUIRED)
     file(REAL_PATH "${JAVAC}" JAVAC)

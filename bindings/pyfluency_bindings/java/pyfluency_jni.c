@@ -27,7 +27,9 @@ static jint hand_over(JNIEnv *env, pf_status status, void *pointer, jlongArray o
     return status;
 }
 
-METHOD(jbyteArray, statusMessage, jint status) { return string(env, pf_status_message(status)); }
+METHOD(jbyteArray, workspaceMessage, jlong work, jint status) {
+    return string(env, pf_workspace_message(AT(work), status));
+}
 
 METHOD(jbyteArray, caution, jint cautions, jint index) { return string(env, pf_caution(cautions, index)); }
 
@@ -37,8 +39,8 @@ METHOD(jint, listCautions, jlong work) { return pf_list_cautions(AT(work)); }
 
 METHOD(jint, personCautions, jlong person) { return pf_person_cautions(AT(person)); }
 
-METHOD(jbyteArray, personBadCovariate, jlong person) {
-    return string(env, pf_person_bad_covariate(AT(person)));
+METHOD(jbyteArray, personMessage, jlong person, jint status) {
+    return string(env, pf_person_message(AT(person), status));
 }
 
 METHOD(jint, modelOpen, jbyteArray file, jlongArray out) {
@@ -56,6 +58,12 @@ METHOD(jbyteArray, modelCard, jlong model) {
     size_t size = 0;
     const char *card = pf_model_card(AT(model), &size);
     return bytes(env, card, size);
+}
+
+METHOD(jbyteArray, modelNotices, jlong model) {
+    size_t size = 0;
+    const char *notices = pf_model_notices(AT(model), &size);
+    return bytes(env, notices, size);
 }
 
 METHOD(jbyteArray, name, jlong model, jint names, jint owner, jint index) {
@@ -85,6 +93,12 @@ METHOD(jint, listAdd, jlong work, jobject text, jint size, jdouble onset) {
 METHOD(jint, listOverride, jlong work, jint index, jint verdict) {
     return pf_list_override(AT(work), index, verdict);
 }
+
+METHOD(jint, spanOverride, jlong work, jint start, jint end, jint verdict) {
+    return pf_span_override(AT(work), start, end, verdict);
+}
+
+METHOD(jint, listSetValid, jlong work, jboolean valid) { return pf_list_set_valid(AT(work), valid); }
 
 METHOD(jint, listScore, jlong work, jobject scores) {
     return pf_list_score(AT(work), DATA(scores), CAPACITY(scores));

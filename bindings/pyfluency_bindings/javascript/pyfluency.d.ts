@@ -1,5 +1,5 @@
-/** Loads the library: by default pyfluency.wasm, from beside this module. */
-export function load(wasm?: BufferSource | WebAssembly.Module): Promise<Library>;
+/** Loads the library from an address or bytes: by default pyfluency.wasm, from beside this module. */
+export function load(wasm?: string | URL | BufferSource | WebAssembly.Module): Promise<Library>;
 
 /** Lays lists out for `scoreBatch`. They are all transcripts or all not, and have no verdicts. */
 export function pack(lists: readonly List[]): Batch;
@@ -34,6 +34,10 @@ export type List =
       verdicts?: readonly (Verdict | null | undefined)[];
       /** Running text: a string may hold many responses, or part of one. */
       transcript?: boolean;
+      /** Verdicts on single words, as in a transcript: `{ ...word, verdict }`, with one of `Model.words`. */
+      rulings?: readonly (Pick<Word, "string" | "offset" | "size"> & { response?: string; verdict: Verdict })[];
+      /** If false, the test gets the caution "not_valid" and no scores or risk. */
+      valid?: boolean;
     };
 
 /** An examiner's ruling. "distinct" is correct, though it looks like a repetition. */
@@ -51,6 +55,9 @@ export interface Batch {
 export interface Word {
   /** The index of the string in which the response starts. */
   string: number;
+  /** Where it starts in that string, and its length, in bytes of UTF-8. */
+  offset: number;
+  size: number;
   response: string;
   /** The lexicon's word for it. */
   word: string | null;
@@ -96,11 +103,17 @@ export interface Prediction {
 export interface Model {
   readonly tasks: readonly string[];
   readonly covariates: readonly string[];
+  /** The groups of measures that `setMeasures` takes. */
+  readonly groups: readonly string[];
+  /** The credits and licences of its lexicons. */
+  readonly notices: string;
   /** Whether it can predict. */
   readonly trained: boolean;
   /** How it scores, and how it was trained. */
   readonly card: Record<string, unknown>;
   scoreNames(task: string): readonly string[];
+  /** The group of each of `scoreNames`. */
+  scoreGroups(task: string): readonly string[];
   /** The words of a task's lexicon. */
   entries(task: string): readonly string[];
   /** The values that a covariate may take; none if it is a number. */

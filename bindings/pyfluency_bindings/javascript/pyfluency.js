@@ -1,10 +1,12 @@
 // libpyfluency for browsers and Node. pyfluency.d.ts documents the API.
 
 const PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3, PF_LEVELS = 4, PF_FEATURES = 5;
+const PF_GROUPS = 6, PF_SCORE_GROUPS = 7;
 const PF_RESPONSES = 0, PF_TRANSCRIPT = 1;
-const PF_BAD_ARGUMENT = 3, PF_OUT_OF_MEMORY = 4, PF_UNKNOWN_TASK = 20, PF_NO_PREDICTOR = 30, PF_BAD_COVARIATE = 33;
+const PF_BAD_ARGUMENT = 3, PF_OUT_OF_MEMORY = 4, PF_CANNOT_READ = 5, PF_NO_PREDICTOR = 30;
 const PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3, PF_WORD_SWITCH = 4;
 const PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6, PF_WORD_SLOPE_SWITCH = 7, PF_WORD_CLUSTER_START = 8;
+const PF_WORD_OFFSET = 10;
 const PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101, PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103;
 const PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2;
 const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5, ignored: 6, aside: 7, no_aside: 8 };
@@ -24,11 +26,19 @@ export class FluencyError extends Error {
   }
 }
 
-export async function load(wasm) {
-  const url = new URL("pyfluency.wasm", import.meta.url);
-  wasm ??= url.protocol === "file:"
-    ? await (await import("node:fs/promises")).readFile(url)
-    : await (await fetch(url)).arrayBuffer();
+async function contents(url) {
+  if (String(url).startsWith("file:")) {
+    // Bundlers must not see this name: a browser has no such module.
+    const files = ["node", "fs/promises"].join(":");
+    return (await import(/* webpackIgnore: true */ /* @vite-ignore */ files)).readFile(new URL(url));
+  }
+  const response = await fetch(url);
+  if (response.ok && !response.headers.get("content-type")?.includes("html")) return response.arrayBuffer();
+  throw new FluencyError(PF_CANNOT_READ, `pyfluency.wasm is not served at ${url}. Give load() its address.`);
+}
+
+export async function load(wasm = new URL("./pyfluency.wasm", import.meta.url)) {
+  if (typeof wasm === "string" || wasm instanceof URL) wasm = await contents(wasm);
   const module = wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm);
   const { exports: c } = await WebAssembly.instantiate(module);
   c._initialize();
@@ -42,7 +52,7 @@ export function pack(lists) {
   const transcript = lists[0]?.transcript ?? false;
   let nStrings = 0, room = 0;
   for (const list of lists) {
-    if (list.transcript !== transcript || list.verdicts)
+    if (list.transcript !== transcript || list.verdicts || list.rulings?.length || list.valid === false)
       throw new TypeError("A batch takes one kind of list, without verdicts.");
     nStrings += list.responses.length;
     for (const response of list.responses) room += 3 * response.length;
@@ -62,10 +72,10 @@ export function pack(lists) {
 
 function spelledOut(list) {
   if (typeof list === "string") return { responses: [list], transcript: true };
-  const { responses, onsets, verdicts, transcript } = Array.isArray(list) ? { responses: list } : list;
+  const { responses, onsets, transcript, ...review } = Array.isArray(list) ? { responses: list } : list;
   if (!Array.isArray(responses) || (onsets && onsets.length !== responses.length))
     throw new TypeError("A list needs an array of responses and, if it is timed, an onset for each.");
-  return { responses, onsets, verdicts, transcript: Boolean(transcript) };
+  return { ...review, responses, onsets, transcript: Boolean(transcript) };
 }
 
 /** Puts a response's UTF-8 at `at`, and returns its end. TextEncoder is slow for short ASCII. */
@@ -96,8 +106,8 @@ class Heap {
     return decoder.decode(bytes.subarray(0, size ?? bytes.indexOf(0)));
   }
 
-  check(status, place = "", cautions) {
-    if (status) throw new FluencyError(status, place + this.string(this.c.pf_status_message(status)), cautions);
+  check(status) {
+    if (status) throw new FluencyError(status, this.string(this.c.pf_status_message(status)));
   }
 
   /** Runs `action`, then frees all that it took. */
@@ -155,6 +165,7 @@ class Model {
     this.#work = heap.create(c.pf_workspace_create, this.#model);
     this.tasks = this.#names(PF_TASKS);
     this.covariates = this.#names(PF_COVARIATES);
+    this.groups = this.#names(PF_GROUPS);
     this.#features = this.#names(PF_FEATURES);
     this.#scoreNames = this.tasks.map((_, task) => this.#names(PF_SCORES, task));
     const [status, person] = heap.call(c.pf_person_create, this.#model, 1);
@@ -170,6 +181,14 @@ class Model {
 
   get card() {
     return this.#using((heap, c) => JSON.parse(heap.string(...heap.call(c.pf_model_card, this.#model))));
+  }
+
+  get notices() {
+    return this.#using((heap, c) => heap.string(...heap.call(c.pf_model_notices, this.#model)));
+  }
+
+  scoreGroups(task) {
+    return this.#names(PF_SCORE_GROUPS, this.#find(task));
   }
 
   scoreNames(task) {
@@ -190,7 +209,7 @@ class Model {
   }
 
   setMeasures(groups) {
-    this.#using((heap, c) => heap.check(c.pf_workspace_set_measures(this.#work, heap.putString(groups))));
+    this.#using((heap, c) => this.#check(c.pf_workspace_set_measures(this.#work, heap.putString(groups))));
   }
 
   score(task, list) {
@@ -208,6 +227,8 @@ class Model {
         const text = (field) => heap.string(c.pf_word_text(work, i, field));
         return {
           string: number(PF_WORD_STRING),
+          offset: number(PF_WORD_OFFSET),
+          size: number(PF_WORD_END) - number(PF_WORD_START),
           response: decoder.decode(typed.subarray(number(PF_WORD_START), number(PF_WORD_END))),
           word: text(PF_WORD_ENTRY),
           status: text(PF_WORD_STATUS),
@@ -229,7 +250,7 @@ class Model {
     return this.#using((heap, c) => {
       this.#run(task, list);
       const out = heap.take(16), code = SEXES[sex ?? "unknown"] ?? -1;
-      heap.check(c.pf_list_norms(this.#work, age ?? NaN, code, education ?? NaN, duration ?? NaN, out, out + 8));
+      this.#check(c.pf_list_norms(this.#work, age ?? NaN, code, education ?? NaN, duration ?? NaN, out, out + 8));
       return this.#named(["zScore", "percentile"], out);
     });
   }
@@ -245,7 +266,7 @@ class Model {
         heap.put(Uint8Array, text), text.length, heap.put(Int32Array, stringStarts),
         onsets ? heap.put(Float64Array, onsets) : 0, nStrings, heap.put(Int32Array, listStarts), n,
         out, n * width, found);
-      heap.check(status, `list ${done}: `);
+      this.#check(status, `list ${done}: `);
       const scores = heap.view(Float64Array, out, n * width).slice();
       const rows = Array.from({ length: n }, (_, k) => scores.subarray(k * width, (k + 1) * width));
       const cautions = Array.from(heap.view(Int32Array, found, n), (bits) => this.#cautions(bits));
@@ -259,14 +280,17 @@ class Model {
       const out = heap.take(8 * (first + features.length));
       const person = heap.create(c.pf_person_create, this.#model, visits.length);
       let cautions;
+      const check = (status) => {
+        if (status) throw new FluencyError(status, heap.string(c.pf_person_message(person, status)), cautions);
+      };
       try {
         visits.forEach((visit, i) => {
-          if (i) heap.check(c.pf_person_next_visit(person));
-          this.#fill(person, visit);
+          if (i) check(c.pf_person_next_visit(person));
+          this.#fill(person, visit, check);
         });
         const status = c.pf_predict(person, out, first + features.length);
-        const bad = status === PF_BAD_COVARIATE && heap.string(c.pf_person_bad_covariate(person));
-        heap.check(status, bad ? `${bad}: ` : "", (cautions = this.#cautions(c.pf_person_cautions(person))));
+        cautions = this.#cautions(c.pf_person_cautions(person));
+        check(status);
       } finally {
         c.pf_person_destroy(person);
       }
@@ -281,39 +305,49 @@ class Model {
     });
   }
 
-  #fill(person, { lists = {}, covariates = {} }) {
+  #fill(person, { lists = {}, covariates = {} }, check) {
     const heap = this.#heap, { c } = heap;
     for (const [task, list] of Object.entries(lists)) {
       this.#enter(task, list);
-      heap.check(c.pf_person_set_list(person, this.#work));
+      check(c.pf_person_set_list(person, this.#work));
     }
     for (const [name, value] of Object.entries(covariates)) {
-      const status = typeof value === "string"
-        ? c.pf_person_set_level(person, heap.putString(name), heap.putString(value))
-        : c.pf_person_set_number(person, heap.putString(name), value ?? NaN);
-      heap.check(status, `${name}: `);
+      check(typeof value === "number"
+        ? c.pf_person_set_number(person, heap.putString(name), value)
+        : c.pf_person_set_level(person, heap.putString(name), heap.putString(value ?? "")));
     }
   }
 
   #run(task, list) {
     const heap = this.#heap, text = this.#enter(task, list), width = this.scoreNames(task).length;
     const scores = heap.take(8 * width);
-    heap.check(heap.c.pf_list_score(this.#work, scores, width));
+    this.#check(heap.c.pf_list_score(this.#work, scores, width));
     return { text, scores };
   }
 
   /** Puts a list in the workspace, and returns its text. */
   #enter(task, list) {
     const heap = this.#heap, { c } = heap, work = this.#work;
-    const { verdicts, ...plain } = spelledOut(list);
+    const { verdicts, rulings = [], valid, ...plain } = spelledOut(list);
     const { text, stringStarts: starts, onsets, transcript } = pack([plain]);
     const pointer = heap.put(Uint8Array, text);
-    heap.check(c.pf_list_begin(work, this.#find(task), transcript ? PF_TRANSCRIPT : PF_RESPONSES));
+    this.#check(c.pf_list_begin(work, this.#find(task), transcript ? PF_TRANSCRIPT : PF_RESPONSES));
     onsets.forEach((onset, i) =>
-      heap.check(c.pf_list_add(work, pointer + starts[i], starts[i + 1] - starts[i], onset)));
+      this.#check(c.pf_list_add(work, pointer + starts[i], starts[i + 1] - starts[i], onset)));
     verdicts?.forEach((verdict, i) =>
-      verdict && heap.check(c.pf_list_override(work, i, VERDICTS[verdict] ?? -1)));
+      verdict && this.#check(c.pf_list_override(work, i, VERDICTS[verdict] ?? -1)));
+    for (const { string, offset, size, response, verdict } of rulings) {
+      const start = starts[string] + offset;
+      if (response && decoder.decode(text.subarray(start, start + size)) !== response)
+        throw new FluencyError(PF_BAD_ARGUMENT, `"${response}" is no longer where it was ruled on. Drop that ruling.`);
+      this.#check(c.pf_span_override(work, start, start + size, VERDICTS[verdict] ?? -1));
+    }
+    this.#check(c.pf_list_set_valid(work, valid ?? true));
     return text;
+  }
+
+  #check(status, place = "") {
+    if (status) throw new FluencyError(status, place + this.#heap.string(this.#heap.c.pf_workspace_message(this.#work, status)));
   }
 
   #using(action) {
@@ -322,7 +356,7 @@ class Model {
   }
 
   #find(task) {
-    this.#heap.check(this.tasks.includes(task) ? 0 : PF_UNKNOWN_TASK, `${task}: `);
+    if (!this.tasks.includes(task)) this.#check(this.#heap.c.pf_list_begin(this.#work, -1, PF_RESPONSES), `${task}: `);
     return this.tasks.indexOf(task);
   }
 

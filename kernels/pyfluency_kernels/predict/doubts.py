@@ -51,19 +51,25 @@ def row_cautions(
 
 
 @kernel
+def reads_history(model: U8, predictor: Predictor) -> bool:
+    for span in open_part(model, predictor.features, Features).spans:
+        if span != CURRENT:
+            return True
+    return False
+
+
+@kernel
 def check_visit(model: U8, predictor: Predictor, visits: History) -> tuple[int, int]:
     """Why the current visit gets no risk, or OK; and its cautions."""
     found, n_lists, n_known = row_cautions(model, predictor, visits, visits.current)
     if predictor.n_tasks and not n_lists:
         if found & cautions.NO_STANDING & ~cautions.NO_SCORES:
             return status.UNREADABLE_LIST, found
-        doubtful = found & (cautions.INCOMPLETE | cautions.OTHER_LENGTH)
+        doubtful = found & (cautions.INCOMPLETE | cautions.NOT_VALID | cautions.OTHER_LENGTH)
         return status.DOUBTFUL_TEST if doubtful else status.NO_LIST, found
     if found & cautions.BAD_COVARIATE or not (n_lists or n_known):
         return status.BAD_COVARIATE, found & ~cautions.IMPUTED | cautions.BAD_COVARIATE
-    looks_back = False
-    for span in open_part(model, predictor.features, Features).spans:
-        looks_back |= span != CURRENT
+    looks_back = reads_history(model, predictor)
     for row in range(visits.first if looks_back else visits.current, visits.current):
         if row_cautions(model, predictor, visits, row)[0] & ~cautions.UNREVIEWED:
             return status.OK, found | cautions.DOUBTFUL_HISTORY

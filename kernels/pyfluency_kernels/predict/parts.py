@@ -67,3 +67,4 @@ class Predictor(NamedTuple):
     highest: F64 = NO_ITEMS
     code_owners: I32 = NO_ITEMS
     codes: F64 = NO_ITEMS
+    lenient: U8 = NO_ITEMS

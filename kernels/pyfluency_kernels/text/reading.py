@@ -11,6 +11,7 @@ from ..lexicon import FNV_PRIME
 from ..model import Task
 from ..parts import carve, open_part
 from ..strings import count_strings
+from ..verdicts import DISTINCT, IGNORED, IS_ASIDE, verdict_on
 from ..words import ASIDE, CORRECT, FORM, OVERRIDE, SAME_ROOT, Words
 from .asides import holds_note, move_word, open_asides
 from .doubts import Evidence, doubts, not_given
@@ -28,16 +29,7 @@ from .scratch import (
     open_vocabulary,
 )
 from .tagger import CLASS_BITS, NOTED, SHORTHAND
-from .talk import (
-    DISTINCT,
-    IGNORED,
-    IS_ASIDE,
-    MAYBE_SPEECH,
-    SPEECH,
-    mark_talk,
-    may_hold_talk,
-    verdict_on,
-)
+from .talk import MAYBE_SPEECH, SPEECH, mark_talk, may_hold_talk
 from .tokens import Folding, tokenise
 from .turns import (
     CLOSES,
@@ -62,10 +54,11 @@ class Batch(NamedTuple):
     list_starts: I32
     onsets: F64  # seconds, for each string
     running: U8  # whether each list is a transcript; the last item serves for all later lists
-    verdicts: U8  # for each string; empty if nobody reviewed the lists
+    verdicts: U8  # for each byte of the text
     cautions: I32  # for each list, those that only its reader can know
     duration: float  # the tests' seconds; NaN unless stated
     speaker: int  # the key of the participant's label; 0 unless stated
+    reviewed: bool  # whether lists without verdicts were reviewed too
 
 
 @kernel
@@ -94,7 +87,8 @@ def annotate(
     previous, kept, moved, ruled = -1, as_int(0), as_int(0), False
     for i in range(n):
         item = first + words.item[i]
-        verdict = verdict_on(batch.verdicts, item)
+        verdict = verdict_on(batch.verdicts, words.start[i])
+        verdict = verdict or verdict_on(batch.verdicts, words.end[i] - 1)
         ruled |= verdict != 0
         if verdict == IGNORED:
             continue
@@ -153,7 +147,7 @@ def read_names(
     if marks & SHORTHAND:
         set_shorthand_apart(vocabulary.tagger, reading, n_names)
     # A list that is ruled on throughout is in pieces, whose labels have done their work.
-    ruled = verdict_on(batch.verdicts, first) and verdict_on(batch.verdicts, last - 1)
+    ruled = verdict_on(batch.verdicts, begin) and verdict_on(batch.verdicts, len(text) - 1)
     return -code if code and not ruled else n_names, marks >> CLASS_BITS << CLASS_BITS | (
         SPEECH if running or labelled else MAYBE_SPEECH
     )
@@ -193,7 +187,7 @@ def read_list(
         if n < 0:
             return n, 0, 0
         if marks:
-            mark_talk(vocabulary, reading, n, marks, batch.verdicts[first:])
+            mark_talk(vocabulary, reading, n, marks, batch.verdicts)
     n = find_responses(vocabulary, batch.text, reading, n, running, words)
     if n < 0:
         return -status.LIST_TOO_LONG, 0, 0
@@ -207,7 +201,7 @@ def read_list(
     found |= timing | length_cautions(latest, batch.duration, task.time_limit, task.trained_seconds)
     if found & cautions.NO_SCORES:
         return 0, 0, found
-    found |= cautions.UNREVIEWED if task.reviewed and len(batch.verdicts) == 0 else 0
+    found |= cautions.UNREVIEWED if task.reviewed and not (batch.reviewed or ruled) else 0
     mark_repetitions(words, n, SAME_ROOT if lexicon.letter else FORM)
     if len(lexicon.broader):
         drop_superordinates(lexicon, words, n)

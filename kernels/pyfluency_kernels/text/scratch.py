@@ -8,6 +8,7 @@ from ..jit import inlined
 from ..lexicon import Dictionary, Lexicon
 from ..model import Task
 from ..parts import carve, open_part, scratch_bytes
+from ..status import MAX_TOKENS
 from ..words import Words
 from .doubts import Clues
 from .judging import MAX_SUBCATEGORIES
@@ -58,7 +59,6 @@ class Reading(NamedTuple):
     distances: I32
 
 
-MAX_TOKENS = 5 * status.MAX_RESPONSES
 LINE_LENGTH = MAX_TOKENS + 2 * REACH
 NAMES_AT = scratch_bytes(Tokens, MAX_TOKENS + 1)
 TAGS_AT = NAMES_AT + scratch_bytes(Names, MAX_TOKENS + 1)

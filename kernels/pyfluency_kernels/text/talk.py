@@ -16,6 +16,7 @@ from ..lexicon import (
     look_up,
     sound_alike,
 )
+from ..verdicts import IS_ASIDE, verdict_on
 from . import tagger as net
 from .doubts import FOREIGN, marks_of
 from .scratch import Reading, Vocabulary
@@ -41,14 +42,6 @@ ANSWERS, CLAUSES, WORDS = range(3)
 # Among the marks of a list's words: it may hold talk; it is a transcript or has speakers' labels;
 # some of them do not fit the task.
 MAYBE_SPEECH, SPEECH, STRAYS = 1, 2, 4
-# A reviewer's verdict on a string is 0 for none, 1 + a response's status, or that it repeats
-# nothing, is to be ignored, is talk, or is no talk.
-DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE = 5, 6, 7, 8
-
-
-@inlined
-def verdict_on(verdicts: U8, item: int) -> int:
-    return as_int(verdicts[item]) if item < len(verdicts) else 0
 
 
 @inlined
@@ -211,7 +204,7 @@ def mark_talk(
 ) -> None:
     """Give the meaning TALK to what is set apart and, in speech, to what the network finds.
 
-    A reviewer's verdict on a string comes before all else.
+    A reviewer's verdict comes before all else.
     """
     tokens, names, tags, line = reading.tokens, reading.names, reading.tags, reading.line
     open_class = vocabulary.lexicon.open_class != 0
@@ -222,12 +215,12 @@ def mark_talk(
     typed = cells == CLAUSES and not marks & SPEECH
     for at in range(REACH, line_up(vocabulary, reading, n_names, cells) if cells else 0):
         k = as_int(line.name[at])
-        if k < 0 or verdict_on(verdicts, tokens.item[names.first[k]]):
+        if k < 0 or verdict_on(verdicts, tokens.start[names.first[k]]):
             continue
         kept = typed and not is_filler(names.meaning[k]) and is_typed_alone(reading, k, n_names)
         if not kept and is_judged_talk(vocabulary, reading, at, marks):
             names.meaning[k] = TALK
     for k in range(n_names):
-        verdict = verdict_on(verdicts, tokens.item[names.first[k]])
+        verdict = verdict_on(verdicts, tokens.start[names.first[k]])
         if verdict == IS_ASIDE or (tags.apart[names.first[k]] and not verdict):
             names.meaning[k] = TALK

@@ -109,7 +109,7 @@ def examples(draft: Draft, blank: Tagger, transcripts: Iterable[str]) -> list[An
         marks = (marked == ord(OPEN)).astype(int) - (marked == ord(CLOSE))
         text, offered = marked[marks == 0], marks.cumsum()[marks == 0]
         batch = Batch(
-            text, one * len(text), one, np.empty(0), running, running[:0], one[:0], 0.0, 0
+            text, one * len(text), one, np.empty(0), running, running[:0], one[:0], 0.0, 0, False
         )
         judged = np.flatnonzero(line[: write_line(model, batch, scratch, line), 2] >= 0)
         windows = line[judged[:, None] + np.arange(-REACH, REACH + 1)].astype(np.int16)

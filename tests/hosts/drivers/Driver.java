@@ -23,14 +23,19 @@ public final class Driver {
     static Responses list() {
         task = text();
         Responses list = number() == 1 ? Responses.transcript() : Responses.of();
-        for (int i = 0, n = (int) number(); i < n; i++) {
+        // The edits leave the list as it was asked for.
+        list.valid(number() == 1).add("spare", 0).override(0, Responses.Verdict.ASIDE);
+        for (int i = 1, n = (int) number(); i <= n; i++) {
             byte[] utf8 = bytes();
             String string = new String(utf8, UTF_8);
-            if (Arrays.equals(string.getBytes(UTF_8), utf8)) list.add(string, number());
+            if (Arrays.equals(string.getBytes(UTF_8), utf8)) list.add("x", number()).override(i, VERDICTS[3]).replace(i, string);
             else list.add(utf8, number());
             Responses.Verdict verdict = VERDICTS[(int) number()];
             if (verdict != null) list.override(i, verdict);
         }
+        list.remove(0);
+        for (double n = number(); n > 0; n--)
+            list.override((int) number(), (int) number(), (int) number(), VERDICTS[(int) number()]);
         return list;
     }
 

@@ -1,4 +1,5 @@
 /* Answers the requests of ../conformance.py. */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +11,10 @@
 static pf_model *model;
 static pf_workspace *work;
 static double values[MOST], onsets[MOST];
-static int32_t string_starts[MOST], list_starts[MOST], verdicts[MOST], task, input, n_strings, n_lists;
+static int32_t string_starts[MOST], list_starts[MOST], verdicts[MOST], spans[99][4], n_spans, task, input, valid, n_strings, n_lists;
 static char token[MOST], strings[MOST];
 
-static double number(void) { return scanf("%s", token) == 1 ? atof(token) : 0; }
+static double number(void) { return scanf("%s", token) == 1 ? *token == 'N' ? NAN : atof(token) : 0; }
 
 static int text(char *out) {
     int n = 0;
@@ -32,13 +33,15 @@ static void read_task(void) {
 
 static void append_list(void) {
     read_task();
-    input = (int32_t)number();
+    input = (int32_t)number(), valid = (int32_t)number();
     for (int n = (int)number(); n--; n_strings++) {
         int32_t start = string_starts[n_strings];
         string_starts[n_strings + 1] = start + text(strings + start);
         onsets[n_strings] = number();
         verdicts[n_strings] = (int32_t)number();
     }
+    n_spans = (int32_t)number();
+    for (int32_t i = 0; i < 4 * n_spans; i++) spans[i / 4][i % 4] = (int32_t)number();
     list_starts[++n_lists] = n_strings;
 }
 
@@ -51,16 +54,23 @@ static pf_status enter_list(void) {
         status = pf_list_add(work, strings + string_starts[i], size, onsets[i]);
         if (!status) status = pf_list_override(work, i, verdicts[i]);
     }
-    return status;
+    for (int32_t i = 0; !status && i < n_spans; i++) {
+        int32_t start = string_starts[spans[i][0]] + spans[i][1];
+        status = pf_span_override(work, start, start + spans[i][2], spans[i][3]);
+    }
+    return status ? status : pf_list_set_valid(work, valid);
 }
 
 static void print_hex(const char *string) {
     while (*string) printf("%02x", (unsigned char)*string++);
 }
 
+/* Windows has its own spellings of NaN. */
+static void print_number(double value) { value == value ? printf(" %.17g", value) : printf(" nan"); }
+
 static void answer(pf_status status, int32_t count) {
     printf("%d", status);
-    for (int32_t i = 0; !status && i < count; i++) printf(" %.17g", values[i]);
+    for (int32_t i = 0; !status && i < count; i++) print_number(values[i]);
 }
 
 static void print_cautions(pf_cautions cautions) {
@@ -70,7 +80,7 @@ static void print_cautions(pf_cautions cautions) {
 }
 
 static void print_values(int32_t first, int32_t end) {
-    for (; first < end; first++) printf(" %.17g", values[first]);
+    for (; first < end; first++) print_number(values[first]);
 }
 
 static void score(void) {
@@ -88,7 +98,7 @@ static void score(void) {
         for (int32_t k = 0; (string = pf_word_subcategory(work, i, k)); k++)
             print_hex(k ? "; " : ""), print_hex(string);
         for (pf_word_field field = PF_WORD_ONSET; field <= PF_WORD_CLUSTER_START; field++)
-            printf(" %.17g", pf_word_number(work, i, field));
+            print_number(pf_word_number(work, i, field));
     }
 }
 

@@ -18,10 +18,11 @@ function text() {
 }
 
 function list() {
-  const task = text(), transcript = number() === 1;
+  const task = text(), transcript = number() === 1, valid = number() === 1;
   const rows = repeat(() => [text(), number(), VERDICTS[number()]]);
   const [responses, onsets, verdicts] = [0, 1, 2].map((i) => rows.map((row) => row[i]));
-  return [task, { responses, onsets, transcript, verdicts: verdicts.some(Boolean) ? verdicts : undefined }];
+  const rulings = repeat(() => ({ string: number(), offset: number(), size: number(), verdict: VERDICTS[number()] }));
+  return [task, { responses, onsets, transcript, valid, rulings, verdicts: verdicts.some(Boolean) ? verdicts : undefined }];
 }
 
 function predict(explain) {

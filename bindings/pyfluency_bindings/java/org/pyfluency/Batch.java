@@ -17,7 +17,7 @@ public final class Batch {
         input = lists.isEmpty() ? Native.PF_RESPONSES : lists.get(0).input;
         int bytes = 0, strings = 0;
         for (Responses list : lists) {
-            if (list.input != input || !list.verdicts.isEmpty())
+            if (list.input != input || !list.rulings.isEmpty() || !list.valid)
                 throw new IllegalArgumentException("A batch takes one kind of list, without rulings.");
             strings += list.strings.size();
             for (byte[] string : list.strings) bytes = Math.addExact(bytes, string.length);

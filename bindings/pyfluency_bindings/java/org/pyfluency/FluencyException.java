@@ -10,12 +10,8 @@ public final class FluencyException extends RuntimeException {
     /** Those of a visit that gets no risk. */
     public final transient java.util.List<String> cautions;
 
-    FluencyException(int status, String place) {
-        this(status, place, 0);
-    }
-
-    FluencyException(int status, String place, int bits) {
-        super(place + Native.text(Native.statusMessage(status)));
+    FluencyException(int status, String place, byte[] message, int bits) {
+        super(place + Native.text(message));
         this.status = status;
         cautions = Native.cautions(bits);
     }

@@ -64,6 +64,8 @@ public final class Model implements AutoCloseable {
     }
 
     public final List<String> tasks, covariates;
+    /** The groups of measures that {@link #setMeasures} takes. */
+    public final List<String> groups;
 
     private long model, work;
     private final List<String> features;
@@ -82,6 +84,7 @@ public final class Model implements AutoCloseable {
         work = handle[0];
         tasks = names(PF_TASKS, 0);
         covariates = names(PF_COVARIATES, 0);
+        groups = names(PF_GROUPS, 0);
         features = names(PF_FEATURES, 0);
         int most = PF_TASK_RISKS + tasks.size() + features.size();
         for (int task = 0; task < tasks.size(); task++) {
@@ -106,6 +109,16 @@ public final class Model implements AutoCloseable {
     /** How the model scores and how it was trained, as JSON. */
     public synchronized String card() {
         return text(modelCard(open()));
+    }
+
+    /** The credits and licences of its lexicons. */
+    public synchronized String notices() {
+        return text(modelNotices(open()));
+    }
+
+    /** The group of each of {@link #scoreNames}. */
+    public synchronized List<String> scoreGroups(String task) {
+        return names(PF_SCORE_GROUPS, find(task));
     }
 
     public synchronized List<String> scoreNames(String task) {
@@ -174,7 +187,7 @@ public final class Model implements AutoCloseable {
         long[] done = new long[1];
         int status = Native.scoreBatch(work, find(task), batch.input, batch.text,
                 batch.stringStarts, batch.onsets, batch.listStarts, scores, found, done);
-        if (status != 0) throw new FluencyException(status, "list " + done[0] + ": ");
+        check(status, "list " + done[0] + ": ");
         double[][] rows = new double[batch.size()][width];
         for (double[] row : rows) scores.get(row);
         for (int i = 0; i < rows.length; i++) cautions.add(cautions(found.get(i)));
@@ -188,14 +201,13 @@ public final class Model implements AutoCloseable {
         long person = handle[0];
         try {
             for (int i = 0; i < visits.size(); i++) {
-                if (i > 0) check(personNextVisit(person));
+                if (i > 0) check(person, personNextVisit(person));
                 fill(person, visits.get(i));
             }
             List<String> explained = explain ? features : Collections.<String>emptyList();
             int status = Native.predict(person, numbers, PF_TASK_RISKS + tasks.size() + explained.size());
-            if (status == 0) return new Prediction(explained, personCautions(person));
-            String bad = status == PF_BAD_COVARIATE ? text(personBadCovariate(person)) : null;
-            throw new FluencyException(status, bad == null ? "" : bad + ": ", personCautions(person));
+            check(person, status);
+            return new Prediction(explained, personCautions(person));
         } finally {
             personDestroy(person);
         }
@@ -204,15 +216,14 @@ public final class Model implements AutoCloseable {
     private void fill(long person, Visit visit) {
         for (Map.Entry<String, Responses> list : visit.lists.entrySet()) {
             enter(list.getKey(), list.getValue());
-            check(personSetList(person, work));
+            check(person, personSetList(person, work));
         }
         for (Map.Entry<String, Object> covariate : visit.covariates.entrySet()) {
             Buffer name = terminated(covariate.getKey());
             Object value = covariate.getValue();
-            int status = value instanceof Double
+            check(person, value instanceof Double
                     ? personSetNumber(person, name, (Double) value)
-                    : personSetLevel(person, name, terminated((String) value));
-            if (status != 0) throw new FluencyException(status, covariate.getKey() + ": ");
+                    : personSetLevel(person, name, terminated(value == null ? "" : (String) value)));
         }
     }
 
@@ -223,14 +234,34 @@ public final class Model implements AutoCloseable {
 
     private void enter(String task, Responses list) {
         check(listBegin(work, find(task), list.input));
+        int[] starts = new int[list.strings.size() + 1];
         for (int i = 0; i < list.strings.size(); i++) {
             byte[] string = list.strings.get(i);
+            starts[i + 1] = starts[i] + string.length;
             if (string.length > typed.capacity()) typed = memory(string.length);
             ((Buffer) typed).clear(); // older Androids lack ByteBuffer's own clear()
             check(listAdd(work, typed.put(string), string.length, list.onsets.get(i)));
         }
-        for (Map.Entry<Integer, Responses.Verdict> ruling : list.verdicts.entrySet())
-            check(listOverride(work, ruling.getKey(), ruling.getValue().code));
+        for (Responses.Ruling ruling : list.rulings) {
+            int start = ruling.size == 0 ? 0 : starts[ruling.string] + ruling.offset;
+            check(ruling.size == 0
+                    ? listOverride(work, ruling.string, ruling.verdict)
+                    : spanOverride(work, start, start + ruling.size, ruling.verdict));
+        }
+        check(listSetValid(work, list.valid));
+    }
+
+    private void check(int status) {
+        check(status, "");
+    }
+
+    private void check(int status, String place) {
+        if (status != 0) throw new FluencyException(status, place, workspaceMessage(work, status), 0);
+    }
+
+    private static void check(long person, int status) {
+        if (status != 0)
+            throw new FluencyException(status, "", personMessage(person, status), personCautions(person));
     }
 
     private long open() {
@@ -240,7 +271,7 @@ public final class Model implements AutoCloseable {
 
     private int find(String task) {
         open();
-        if (!tasks.contains(task)) throw new FluencyException(PF_UNKNOWN_TASK, task + ": ");
+        if (!tasks.contains(task)) check(listBegin(work, -1, PF_RESPONSES), task + ": ");
         return tasks.indexOf(task);
     }
 

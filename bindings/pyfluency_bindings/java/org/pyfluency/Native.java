@@ -11,8 +11,8 @@ import java.util.List;
 /** The functions and constants of pyfluency.h. Every buffer is direct. */
 final class Native {
     static final int PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3;
-    static final int PF_LEVELS = 4, PF_FEATURES = 5;
-    static final int PF_RESPONSES = 0, PF_TRANSCRIPT = 1, PF_UNKNOWN_TASK = 20, PF_BAD_COVARIATE = 33;
+    static final int PF_LEVELS = 4, PF_FEATURES = 5, PF_GROUPS = 6, PF_SCORE_GROUPS = 7;
+    static final int PF_RESPONSES = 0, PF_TRANSCRIPT = 1, PF_WORD_OFFSET = 10;
     static final int PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3;
     static final int PF_WORD_SWITCH = 4, PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6;
     static final int PF_WORD_SLOPE_SWITCH = 7, PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101;
@@ -25,12 +25,13 @@ final class Native {
 
     private Native() {}
 
-    static native byte[] statusMessage(int status);
     static native byte[] caution(int cautions, int index);
     static native byte[] label(Buffer name);
     static native int listCautions(long work);
     static native int personCautions(long person);
-    static native byte[] personBadCovariate(long person);
+    static native byte[] personMessage(long person, int status);
+    static native byte[] workspaceMessage(long work, int status);
+    static native byte[] modelNotices(long model);
     static native int modelOpen(byte[] file, long[] model);
     static native void modelClose(long model);
     static native byte[] modelCard(long model);
@@ -41,6 +42,8 @@ final class Native {
     static native int listBegin(long work, int task, int input);
     static native int listAdd(long work, Buffer text, int size, double onset);
     static native int listOverride(long work, int string, int verdict);
+    static native int spanOverride(long work, int start, int end, int verdict);
+    static native int listSetValid(long work, boolean valid);
     static native int listScore(long work, Buffer scores);
     static native int scoreBatch(long work, int task, int input, Buffer text, Buffer stringStarts,
             Buffer onsets, Buffer listStarts, Buffer scores, Buffer cautions, long[] done);
@@ -58,10 +61,6 @@ final class Native {
     static native int personSetNumber(long person, Buffer covariate, double value);
     static native int personSetLevel(long person, Buffer covariate, Buffer level);
     static native int predict(long person, Buffer result, int capacity);
-
-    static void check(int status) {
-        if (status != 0) throw new FluencyException(status, "");
-    }
 
     static List<String> cautions(int bits) {
         if (bits == 0) return Collections.emptyList();

@@ -2,9 +2,7 @@ package org.pyfluency;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** What one person said in one test. */
 public final class Responses {
@@ -19,10 +17,16 @@ public final class Responses {
         }
     }
 
+    /** On `size` bytes from `offset` in a string, or on all of it if `size` is 0. */
+    static final class Ruling {
+        int string, offset, size, verdict;
+    }
+
     final int input;
     final List<byte[]> strings = new ArrayList<>();
     final List<Double> onsets = new ArrayList<>();
-    final Map<Integer, Verdict> verdicts = new HashMap<>();
+    final List<Ruling> rulings = new ArrayList<>();
+    boolean valid = true;
 
     private Responses(int input, String[] texts) {
         this.input = input;
@@ -52,7 +56,43 @@ public final class Responses {
 
     /** Rules on the string at {@code index}, counted from 0. */
     public Responses override(int index, Verdict verdict) {
-        verdicts.put(index, verdict);
+        return override(index, 0, 0, verdict);
+    }
+
+    /** Rules on one of {@link Model#words}, such as one word of a transcript. */
+    public Responses override(Word word, Verdict verdict) {
+        return override(word.string, word.offset, word.size, verdict);
+    }
+
+    /** Rules on the words in {@code size} bytes from {@code offset} in a string. */
+    public Responses override(int string, int offset, int size, Verdict verdict) {
+        Ruling ruling = new Ruling();
+        ruling.string = string;
+        ruling.offset = offset;
+        ruling.size = size;
+        ruling.verdict = verdict.code;
+        rulings.add(ruling);
+        return this;
+    }
+
+    /** Corrects the string at {@code index}. It keeps its onset, and loses its rulings. */
+    public Responses replace(int index, String text) {
+        strings.set(index, text.getBytes(StandardCharsets.UTF_8));
+        rulings.removeIf(ruling -> ruling.string == index);
+        return this;
+    }
+
+    /** Removes the string at {@code index}. The later ones keep their rulings. */
+    public Responses remove(int index) {
+        replace(index, "").strings.remove(index);
+        onsets.remove(index);
+        for (Ruling ruling : rulings) if (ruling.string > index) ruling.string--;
+        return this;
+    }
+
+    /** If false, the test gets the caution "not_valid" and no scores or risk. */
+    public Responses valid(boolean valid) {
+        this.valid = valid;
         return this;
     }
 }

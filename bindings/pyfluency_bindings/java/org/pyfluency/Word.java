@@ -10,9 +10,11 @@ import java.util.List;
 public final class Word {
     /** The index of the string in which the response starts. */
     public final int string;
+    /** Where it starts in that string, and its length, in bytes of UTF-8. */
+    public final int offset, size;
     /** As typed, and as the lexicon has it. */
     public final String response, word;
-    /** "correct", "repetition", "intrusion" or "unrecognized". */
+    /** "correct", "repetition", "intrusion", "unrecognized" or "aside". */
     public final String status;
     /** Why it was not taken as typed, and a word spelled like an unrecognized response. */
     public final String reason, suggestion;
@@ -27,6 +29,8 @@ public final class Word {
         int start = (int) wordNumber(work, i, PF_WORD_START);
         int end = (int) wordNumber(work, i, PF_WORD_END);
         string = (int) wordNumber(work, i, PF_WORD_STRING);
+        offset = (int) wordNumber(work, i, PF_WORD_OFFSET);
+        size = end - start;
         response = new String(typed, start, end - start, StandardCharsets.UTF_8);
         word = text(wordText(work, i, PF_WORD_ENTRY));
         status = text(wordText(work, i, PF_WORD_STATUS));
