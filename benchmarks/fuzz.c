@@ -54,7 +54,7 @@ static void read_trail(pf_workspace *work, int32_t n_strings, int32_t n_bytes) {
         assert(0 <= start && start <= end && end <= n_bytes && 0 <= string && string < n_strings);
         for (pf_word_field field = PF_WORD_ONSET; field <= PF_WORD_SLOPE_SWITCH; field++)
             pf_word_number(work, i, field);
-        for (pf_word_field field = PF_WORD_ENTRY; field <= PF_WORD_SUGGESTION; field++)
+        for (pf_word_field field = PF_WORD_ENTRY; field <= PF_WORD_LANGUAGE; field++)
             read_string(pf_word_text(work, i, field));
         for (int32_t k = 0; pf_word_subcategory(work, i, k); k++)
             read_string(pf_word_subcategory(work, i, k));
@@ -103,7 +103,7 @@ int try_model(const void *bytes, size_t size, pf_input input, const char *text,
     pf_person_create(model, 2, &person);
     for (int32_t visit = 0; visit < 2; visit++) {
         for (int32_t task = 0; task < (int32_t)n_tasks; task++) {
-            read_names(model, PF_SCORES, task);
+            read_names(model, PF_SCORES, task), read_names(model, PF_LANGUAGES, task), read_names(model, PF_SCORE_GROUPS, task);
             if ((source = pf_norms_source(model, task, &length)) && length) sink += source[length - 1];
             try_list(model, work, task, input, text, starts, onsets, NULL, visit ? n : n / 2);
             pf_person_set_list(person, work);

@@ -60,7 +60,7 @@ def _command(host: str) -> list[object]:
 
 def timing(host: str, action: str, scorer: pf.Scorer, lists: Lists, measures: str) -> Timing:
     """One pass over untimed lists of the scorer's first task."""
-    batch, folder = batch_of(lists), Path(_scratch().name)
+    batch, folder = batch_of(lists, scorer.parts.tasks[0].folding), Path(_scratch().name)
     files = {"text": batch.text, "strings": batch.string_starts, "lists": batch.list_starts}
     for name, values in {"model.pfm": scorer.file, **files}.items():
         values.tofile(folder / name)

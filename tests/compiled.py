@@ -9,6 +9,6 @@ compiled = cache(entry)
 
 
 @cache
-def scorer_of(task):
+def scorer_of(task, language=None):
     """Uncompiled, opening a model takes seconds, so each is opened once."""
-    return pf.Scorer(task)
+    return pf.Scorer(task, language=language)

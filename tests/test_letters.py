@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import pyfluency as pf
-from pyfluency.lexicon.pronunciation import word_table
+from pyfluency.lexicon.language import source_language
 
 
 def trail(letter, words):
@@ -66,7 +66,7 @@ def test_phonemic_clusters(words, size, switches):
 
 
 def test_every_root_is_a_word_and_every_letter_has_words():
-    table = word_table().to_pandas()
+    table = source_language().table.to_pandas()
     assert table.root.isin(table.word).all()
     assert set(ascii_lowercase) <= set(table.word.str[0])
 

@@ -6,6 +6,7 @@ from scipy.stats import norm
 
 import pyfluency as pf
 from pyfluency.cli import main
+from pyfluency.lexicon.language import source_language
 from pyfluency.lexicon.norms import published_norms
 
 ANIMALS = [
@@ -65,7 +66,7 @@ def test_the_coefficients_are_naccs(shared):
         "letter_l": "UDSVERLC",
     }
     for task, row in rows.items():
-        norms = published_norms(task)
+        norms = published_norms(task, source_language())
         expected = table.loc[row, ["intercept", "age", "sex", "education", "rmse"]].tolist()
         assert [norms.intercept, *norms.weights, norms.deviation] == pytest.approx(expected)
 

@@ -46,8 +46,10 @@ def test_scores_do_not_depend_on_threads_neighbours_or_interface(animals):
     lists = [rng.choice(words, rng.integers(0, 25)).tolist() for _ in range(9000)]
     table = animals.score(lists, measures="all", threads=1)
     assert_frame_equal(animals.score(pa.array(lists), measures="all", threads=3), table)
-    scores = table.drop(columns="cautions").iloc[:, 3:].to_numpy(float)
-    sliced = animals.score(pa.array(lists)[5000:5010], measures="all").drop(columns="cautions")
+    scores = table.drop(columns=["cautions", "reads_as"]).iloc[:, 3:].to_numpy(float)
+    sliced = animals.score(pa.array(lists)[5000:5010], measures="all").drop(
+        columns=["cautions", "reads_as"]
+    )
     np.testing.assert_array_equal(sliced.iloc[:, 3:].to_numpy(float), scores[5000:5010])
     with ThreadPoolExecutor(2) as pool:
         singly = [score.to_dict() for score in pool.map(animals.score_list, lists)]

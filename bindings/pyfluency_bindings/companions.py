@@ -1,11 +1,13 @@
 """The files beside the libraries in a build folder: descriptions, bindings and notices."""
 
+import json
 from importlib.metadata import distribution
 from importlib.resources import files
 from pathlib import Path
 
 from pyfluency_kernels import __version__
 from pyfluency_kernels.licences import notices
+from pyfluency_kernels.predict.labels import BLANKS
 
 from .targets import TARGETS
 
@@ -56,6 +58,7 @@ def _folder(name: str, place: str) -> dict[str, Path]:
 def _filled(path: Path, target: str) -> str:
     values = dict(zip(["MAJOR", "MINOR", "PATCH"], __version__.split(".")))
     values |= {"VERSION": __version__, "TARGET": target, "SHARED": TARGETS[target].shared or ""}
+    values["BLANKS"] = ", ".join(json.dumps(each) for each in BLANKS if each.isascii())
     text = path.read_text(encoding="utf-8")
     for name, value in values.items():
         text = text.replace(f"@{name}@", value)

@@ -55,8 +55,8 @@ Doubles: TypeAlias = Annotated[Any, types.CPointer(types.float64)]
 # pf_names and pf_word_field in pyfluency.h
 TASKS, SCORES, ENTRIES, COVARIATES, LEVELS, FEATURES = range(6)
 STRING, START, END, ONSET, SWITCH, DROP_SWITCH, DELTA_SWITCH, SLOPE_SWITCH, CLUSTER_START = range(9)
-REPEATS = 9
-ENTRY, STATUS, REASON, SUGGESTION = range(100, 104)
+LANGUAGES, REPEATS = 8, 9
+ENTRY, STATUS, REASON, SUGGESTION, LANGUAGE = range(100, 105)
 
 GROUP_OF_MEASURE = np.array([measure.group.bit_length() - 1 for measure in MEASURES], np.uint8)
 PROPERTY_GROUP, ICA_GROUP = PROPERTIES.bit_length() - 1, ICA.bit_length() - 1
@@ -101,8 +101,10 @@ def string_offset(model: U8, link: Link, index: int) -> int:
 @kernel
 def names_link(model: U8, names: int, owner: int) -> int:
     root = open_root(model)
-    if 0 <= names <= ENTRIES and 0 <= owner < len(root.tasks):
+    if (0 <= names <= ENTRIES or names == LANGUAGES) and 0 <= owner < len(root.tasks):
         task = open_part(model, root.tasks[owner], Task)
+        if names == LANGUAGES:
+            return task.languages
         if names == ENTRIES:
             return open_part(model, task.lexicon, Lexicon).names
         return task.name if names == TASKS else task.score_names
@@ -152,6 +154,8 @@ def count_names(data: Bytes, size: int, names: int, owner: int) -> int:
     model = array_at(data, size)
     if names == TASKS:
         return len(open_root(model).tasks)
+    if names == LANGUAGES and 0 <= owner < len(open_root(model).tasks):
+        return open_part(model, open_root(model).tasks[owner], Task).n_languages
     return max(0, count_strings(model, names_link(model, names, owner)))
 
 
@@ -197,6 +201,7 @@ def score_lists(
     n_verdicts: int,
     given: Ints,
     n_given: int,
+    duration: float,
     list_starts: Ints,
     n_lists: int,
     scratch: Bytes,
@@ -218,7 +223,7 @@ def score_lists(
         array_at(running, 1),
         array_at(verdicts, n_verdicts),
         array_at(given, n_given),
-        math.nan,
+        duration,
         0,
         False,
     )
@@ -257,6 +262,8 @@ def word_number(scratch: Bytes, scratch_size: int, i: int, field: int) -> float:
         return float(words.cluster_start[i])
     if field == ENTRY and words.entry[i] >= 0:
         return float(words.entry[i])
+    if field == LANGUAGE:
+        return float(words.language[i])
     if field == STATUS:
         return float(words.status[i])
     if field == REASON and words.reason[i]:

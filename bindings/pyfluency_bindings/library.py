@@ -196,6 +196,7 @@ class Model:
             "status": c.PF_WORD_STATUS,
             "reason": c.PF_WORD_REASON,
             "suggestion": c.PF_WORD_SUGGESTION,
+            "language": c.PF_WORD_LANGUAGE,
         }
         numbers = {name: getattr(c, f"PF_WORD_{name.upper()}") for name in WORD_NUMBERS.split()}
         return [

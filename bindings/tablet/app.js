@@ -2,10 +2,11 @@
 import { TEST_MS, beat, elapsed, isRunning, resume } from "./clock.js";
 import { openDetails, takeDetails } from "./details.js";
 import { $, complain, element, pair, spaced, titleOf } from "./page.js";
-import { library, modelFor, models, normsOf, riskOf, scoresOf, worded, wordsOf } from "./results.js";
+import { library, modelFor, models, normsOf, readsAs, riskOf, scoresOf, worded, wordsOf } from "./results.js";
 import { loadModel, loadState, saveModel, saveState } from "./store.js";
 
 const HEADLINE = ["n_correct", "n_repetitions", "n_intrusions", "n_unrecognized", "n_switches", "cluster_size"];
+const LONGEST_WORD_MS = 10_000;
 // They count if they are said, but are never offered where the patient can see the screen.
 const COARSE = /\b(ass|jackass|bitch|cock|tit|booby|kaffir|gypsy|sperm|condom|thong|g string)\b/;
 
@@ -54,9 +55,10 @@ function drawResult(test) {
   const late = test.responses.filter((response) => response.late).map((response) => response.word);
   $("headline").replaceChildren(...HEADLINE.map((name) => pair(library.label(name), shown(name))));
   $("scores").replaceChildren(...Object.keys(scores).map((name) => pair(name, shown(name))));
-  $("cautions").textContent = pending ? "Add or clear the word in the box to see the result." : worded(scores.cautions);
+  $("cautions").textContent = pending ? "Add or clear the word in the box to see the result." : worded(scores.cautions) + readsAs(test, scores);
   $("norms").textContent = final && scores.unreadable === 0 ? normsOf(test) : "";
   $("risk").replaceChildren(...(final ? riskOf(test, state.tests) : []));
+  $("empty").hidden = !final || test.responses.length > 0 || Boolean(test.not_valid);
   $("late").hidden = !late.length;
   $("late-words").textContent = late.join(", ");
   $("invalid").checked = Boolean(test.not_valid);
@@ -85,7 +87,7 @@ function drawWords(test) {
 /** A letter gets none: its words are the whole dictionary, obscenities included. */
 function drawCompletions(test) {
   const start = test.draft.word.trim().toLowerCase();
-  const known = start.length < 2 || test.task.startsWith("letter_") ? [] : modelFor(test.task).entries(test.task);
+  const known = start.length < 2 || test.task.startsWith("letter_") ? [] : modelFor(test).entries(test.task);
   const matches = known.filter((word) => word.startsWith(start) && !COARSE.test(word)).sort((a, b) => a.length - b.length);
   $("completions").replaceChildren(...matches.slice(0, 6).map((word) => element("button", { onclick: () => add(word) }, word)));
 }
@@ -115,13 +117,15 @@ function tick() {
 
 /** A response's onset is its first keystroke. One that is begun after the minute has none. */
 function type(test, word) {
-  if (!test.draft.word.trim()) test.draft.onset_ms = test.over || elapsed() >= TEST_MS ? null : elapsed();
+  if (test.draft.word.trim()[0] !== word.trim()[0]) test.draft.onset_ms = test.over || elapsed() >= TEST_MS ? null : elapsed();
   test.draft.word = word;
 }
 
 function add(word) {
   change((test) => {
-    const { onset_ms } = test.draft, late = onset_ms === null && { late: true, ruling: "ignored" };
+    // Once time is up, the box is believed only for one word that was begun near the end.
+    const stale = test.over && (test.draft.onset_ms < TEST_MS - LONGEST_WORD_MS || /[,;]/.test(word));
+    const onset_ms = stale ? null : test.draft.onset_ms, late = onset_ms === null && { late: true, ruling: "ignored" };
     if (word.trim()) test.responses.push({ word: word.trim(), onset_ms, ...late });
     test.draft = { word: "", onset_ms: null };
   });
@@ -133,7 +137,7 @@ const settleLate = (ruling) => change((test) => {
 
 /** `own` are the words that the library found in response `i`. */
 function edit(i, own) {
-  const { word: typed, ruling: before, onset_ms } = current().responses[i], [word] = own;
+  const { word: typed, ruling: before, onset_ms, late } = current().responses[i], [word] = own;
   const notes = [word?.status, word?.reason, word?.suggestion && `perhaps "${word.suggestion}"`, word?.subcategories.join(", ")];
   const text = () => $("correction").value.trim() || typed;
   const put = (...responses) => change((test) => test.responses.splice(i, 1, ...responses));
@@ -143,15 +147,18 @@ function edit(i, own) {
   $("split").hidden = parts.length < 2 || before === "ignored";
   $("split").onclick = () => put(...parts.map((part, k) => ({ word: part, onset_ms: k ? null : onset_ms })));
   $("remove").onclick = () => put();
-  $("save").onclick = () => text() === typed || put({ ...current().responses[i], word: text(), ruling: before === "ignored" ? before : undefined });
+  const rule = (event, ruling) => {
+    const ruled = { word: text(), onset_ms, ruling: ruling ?? (late ? before : undefined), late: late && (ruling ?? before) === before || undefined };
+    const responses = current().responses.map((response, k) => (k === i ? ruled : response));
+    const found = wordsOf({ ...current(), responses }).filter((each) => each.string === i).length;
+    if (found === 1 || [undefined, "aside", "ignored"].includes(ruling)) return put(ruled);
+    event.preventDefault();
+    $("explanation").textContent = found ? "These are several words. Split them, then rule on one." : "This is a hesitation or a small word, and never counts.";
+  };
+  $("save").onclick = (event) => rule(event, before);
   for (const button of $("rulings").children) button.onclick = (event) => {
     const again = button.value === "correct" && text() === typed && (word?.status === "repetition" || before === "distinct");
-    const ruled = { word: text(), onset_ms, ruling: again ? "distinct" : button.value || undefined };
-    const responses = current().responses.map((response, k) => (k === i ? ruled : response));
-    const several = wordsOf({ ...current(), responses }).filter((each) => each.string === i).length > 1;
-    if (!several || ["", "aside"].includes(button.value)) return put(ruled);
-    event.preventDefault();
-    $("explanation").textContent = "These are several words. Split them, then rule on one.";
+    rule(event, again ? "distinct" : button.value || undefined);
   };
   $("editor").showModal();
 }
@@ -176,6 +183,8 @@ $("setup").onsubmit = (event) => {
   event.preventDefault();
   const details = takeDetails();
   if (!details) return;
+  if (correcting && details.task !== current().task)
+    for (const response of current().responses) if (!["aside", "ignored"].includes(response.ruling)) delete response.ruling;
   if (correcting) Object.assign(current(), details);
   else state.tests.push({ ...details, started: Date.now(), responses: [], draft: { word: "", onset_ms: null } });
   show(state.open ?? state.tests.length - 1);
@@ -189,9 +198,9 @@ $("discard").onclick = () => confirm(`Delete ${titleOf(current())} for good?`) &
 
 $("export").onclick = () => {
   if (current()?.draft.word.trim()) return complain("Add or clear the word in the box first.");
-  const lines = state.tests.filter((test) => test.over).map(({ participant, visit, task, not_valid, facts, responses }) => {
+  const lines = state.tests.filter((test) => test.over).map(({ participant, visit, task, language, not_valid, facts, responses }) => {
     const said = responses.map(({ word, onset_ms, ruling }) => ({ word, onset_ms, ruling }));
-    return `${JSON.stringify({ ...facts, participant, visit, task, not_valid, responses: said })}\n`;
+    return `${JSON.stringify({ ...facts, participant, visit, task, language, not_valid, responses: said })}\n`;
   });
   element("a", { href: URL.createObjectURL(new Blob(lines)), download: "fluency.jsonl" }).click();
 };
@@ -200,7 +209,7 @@ $("model").onchange = async ({ target }) => {
   const bytes = await target.files[0].arrayBuffer();
   target.value = "";
   const model = library.open(bytes), old = models.loaded;
-  const lacking = state.tests.find(({ task }) => !model.tasks.includes(task) && !models.builtin.tasks.includes(task));
+  const lacking = state.tests.find((test) => !modelFor(test, model));
   const effect = model.trained ? "Every stored test will show the new model's risk." : "The new one is not trained, and gives no risks.";
   if (lacking) complain(`This model cannot score ${titleOf(lacking)}.`);
   else if (!model.tasks.length) complain("This model reads no word lists.");

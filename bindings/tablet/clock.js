@@ -3,19 +3,20 @@
 import { loadBeat, saveBeat } from "./store.js";
 
 export const TEST_MS = 60_000;
-const LONGEST_GAP_MS = 5_000;
-let running = null, zero = 0;
+const MOST_UNSEEN_MS = 5_000;
+let running = null, zero = 0, unseen = 0;
 
 export const elapsed = () => Math.round(performance.now() - zero);
 export const isRunning = (test) => running === test.started;
-export const beat = (test) => saveBeat({ started: test.started, ms: elapsed(), at: Date.now() });
+export const beat = (test) => saveBeat({ started: test.started, ms: elapsed(), at: Date.now(), unseen });
 
-/** Starts or resumes a test's clock. Returns whether part of its minute went unobserved. */
+/** Starts or resumes a test's clock. Returns whether too much of its minute went unobserved. */
 export function resume(test) {
   const kept = loadBeat(), latest = Math.max(0, ...test.responses.map((response) => response.onset_ms));
-  const { ms, at } = kept?.started === test.started ? kept : { ms: latest, at: test.started + latest };
+  const { ms, at, unseen: before = 0 } = kept?.started === test.started ? kept : { ms: latest, at: test.started + latest };
   const gap = Date.now() - at;
   running = test.started;
   zero = performance.now() - ms - Math.max(0, gap);
-  return gap < -1_000 || Math.min(gap, TEST_MS - ms) > LONGEST_GAP_MS;
+  unseen = before + Math.max(0, Math.min(gap, TEST_MS - ms));
+  return gap < -1_000 || unseen > MOST_UNSEEN_MS;
 }

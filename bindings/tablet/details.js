@@ -1,6 +1,6 @@
 // The form that says whose test it is: before a new one starts, or to correct a stored one.
-import { $, complain, element, spaced, titleOf } from "./page.js";
-import { factsFor, modelFor, models } from "./results.js";
+import { $, complain, element, taskOf, titleOf } from "./page.js";
+import { factsFor, modelFor, offered } from "./results.js";
 
 const SAME_DAY_MS = 12 * 3_600_000;
 const LASTING = /^(sex|education)$/i;
@@ -8,17 +8,25 @@ const form = $("setup").elements;
 let others = [], typed = {}, edited = null;
 
 const sameVisit = (a, b) => a.participant === b.participant && a.visit === b.visit;
-const chosen = () => ({ participant: form.participant.value.trim().normalize(), visit: Number(form.visit.value), task: form.task.value });
+const chosen = () => ({
+  participant: form.participant.value.trim().normalize(),
+  visit: Number(form.visit.value),
+  ...offered().find((each) => keyOf(each) === form.task.value),
+});
+const keyOf = ({ task, language }) => (language ? `${task} ${language}` : task);
+const twinOf = ({ participant }) => others.map((other) => other.participant).find((id) => id !== participant && id.toLowerCase() === participant.toLowerCase());
 const factsAt = (visit) => Object.assign({}, ...others.filter((other) => sameVisit(other, visit)).map((other) => other.facts));
+const lastingFacts = ({ participant }) => Object.fromEntries(others.filter((other) => other.participant === participant)
+  .flatMap((other) => Object.entries(other.facts)).filter(([name, value]) => LASTING.test(name) && value !== null));
 
 /** Shows the form: for `test`, or else empty, so that nothing is carried over from the last person. */
 export function openDetails(tests, test = null) {
   edited = test;
   others = tests.filter((other) => other !== test);
-  typed = test ? { visit: test.visit, facts: { ...test.facts } } : { facts: {} };
-  const tasks = new Set([...(models.loaded?.tasks ?? []), ...models.builtin.tasks]), task = test?.task ?? form.task.value;
-  const label = (name) => spaced(name) + (modelFor(name).trained ? " (with risk)" : "");
-  form.task.replaceChildren(...[...tasks].map((name) => new Option(label(name), name, false, name === task)));
+  typed = { visit: test?.visit, facts: {} };
+  const key = test ? keyOf(test) : form.task.value, label = (each) => taskOf(each) + (modelFor(each).trained ? " (with risk)" : "");
+  const choices = new Map(offered().map((each) => [keyOf(each), label(each)]));
+  form.task.replaceChildren(...[...choices].map(([value, text]) => new Option(text, value, false, value === key)));
   form.participant.value = test?.participant ?? "";
   $("known").replaceChildren(...[...new Set(others.map((other) => other.participant))].map((id) => new Option(id)));
   $("purpose").textContent = test ? `Correct ${titleOf(test)}` : "New test";
@@ -31,14 +39,15 @@ export function openDetails(tests, test = null) {
 function suggest() {
   const own = others.filter((other) => other.participant === chosen().participant);
   const latest = Math.max(...own.map((test) => test.visit)), last = own.filter((test) => test.visit === latest);
-  const goesOn = last.every((test) => Date.now() - test.started < SAME_DAY_MS && test.task !== form.task.value);
+  const goesOn = last.every((test) => Date.now() - test.started < SAME_DAY_MS && test.task !== chosen().task);
   if (typed.visit === undefined) form.visit.value = own.length ? latest + !goesOn : 1;
   else if (document.activeElement !== form.visit) form.visit.value = typed.visit;
-  const stored = own.map((test) => `visit ${test.visit} ${spaced(test.task)}`).join(", ");
-  $("who").textContent = !chosen().participant ? "" : own.length ? `On this device: ${stored}.` : "New to this device.";
-  const lasting = own.flatMap((test) => Object.entries(test.facts)).filter(([name, value]) => LASTING.test(name) && value !== null);
-  const values = { ...Object.fromEntries(lasting), ...factsAt(chosen()), ...typed.facts };
-  $("facts").replaceChildren(...factsFor(form.task.value).map(([name, levels]) => {
+  const stored = own.map((test) => `visit ${test.visit} ${taskOf(test)}`).join(", ");
+  $("who").textContent = !chosen().participant ? "" : own.length ? `On this device: ${stored}.` : twinOf(chosen()) ? `Did you mean ${twinOf(chosen())}?` : "New to this device.";
+  // A test that moves to a known person leaves the other person's facts behind.
+  const kept = edited && (edited.participant === chosen().participant || !own.length) ? edited.facts : {};
+  const values = { ...lastingFacts(chosen()), ...kept, ...factsAt(chosen()), ...typed.facts };
+  $("facts").replaceChildren(...factsFor(chosen()).map(([name, levels]) => {
     const input = levels.length
       ? element("select", {}, ...[...new Set(["", ...levels, values[name] ?? ""])].map((level) => new Option(level)))
       : element("input", { type: "number", step: "any" });
@@ -52,17 +61,16 @@ const valueOf = (input) => (input.value === "" ? null : input.type === "number" 
 /** The form's answers, if they may be stored. All tests of a visit share its facts. */
 export function takeDetails() {
   const details = chosen(), before = factsAt(details);
-  const twin = others.find(({ participant: id }) => id !== details.participant && id.toLowerCase() === details.participant.toLowerCase());
-  if (twin && !others.some((other) => other.participant === details.participant))
-    return void complain(`There is already a participant ${twin.participant}. Type the ID just so, or give another.`);
-  if (others.some((other) => titleOf(other) === titleOf(details)))
-    return void complain(`There is already a test ${titleOf(details)}. Give another visit, or discard that test.`);
+  if (twinOf(details) && !others.some((other) => other.participant === details.participant))
+    return void complain(`There is already a participant ${twinOf(details)}. Type the ID just so, or give another.`);
+  if (others.some((other) => sameVisit(other, details) && other.task === details.task))
+    return void complain(`${details.participant} already has that task at visit ${details.visit}. Give another visit, or discard that test.`);
   const shown = [...$("facts").querySelectorAll("input, select")].map((input) => [input.fact, valueOf(input)]);
-  const changes = shown.filter(([name, value]) => (before[name] ?? value) !== value)
-    .map(([name, value]) => `${name} from ${before[name]} to ${value ?? "blank"}`);
-  const question = `${details.participant} has other tests at visit ${details.visit}. Change ${changes.join(", ")} for them too?`;
-  if (changes.length && !confirm(question)) return;
-  const facts = { ...edited?.facts, ...before, ...Object.fromEntries(shown) };
+  const known = { ...lastingFacts(details), ...before };
+  const changes = shown.filter(([name, value]) => (known[name] ?? value) !== value)
+    .map(([name, value]) => `${name} from ${known[name]} to ${value ?? "blank"}`);
+  if (changes.length && !confirm(`Is this ${details.participant}? For visit ${details.visit}, this changes ${changes.join(", ")}.`)) return;
+  const facts = { ...(edited?.participant === details.participant && edited.facts), ...before, ...Object.fromEntries(shown) };
   for (const other of others) if (sameVisit(other, details)) other.facts = { ...facts };
   return { ...details, facts };
 }

@@ -3,7 +3,8 @@
 export const $ = (id) => document.getElementById(id);
 export const complain = (message) => ($("problem").textContent = message);
 export const spaced = (name) => name.replaceAll("_", " ");
-export const titleOf = (test) => `${test.participant} · visit ${test.visit} · ${spaced(test.task)}`;
+export const taskOf = ({ task, language }) => spaced(task) + (language ? ` in ${language}` : "");
+export const titleOf = (test) => `${test.participant} · visit ${test.visit} · ${taskOf(test)}`;
 
 export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);

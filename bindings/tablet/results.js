@@ -3,12 +3,21 @@ import { TEST_MS } from "./clock.js";
 import { element } from "./page.js";
 import { FluencyError, load } from "./pyfluency.js";
 
+const DEFAULT_LANGUAGE = "en";
 const NORM_FACTS = ["age", "sex", "education"];
 const SEXES = { f: "female", female: "female", m: "male", male: "male" };
 
 export const library = await load();
-export const models = { builtin: library.open(await (await fetch("tasks.pfm")).arrayBuffer()), loaded: null };
-export const modelFor = (task) => (models.loaded?.tasks.includes(task) ? models.loaded : models.builtin);
+const files = (await (await fetch("models.txt")).text()).trim().split(/\s+/);
+const opened = async (file) => library.open(await (await fetch(file)).arrayBuffer());
+export const models = { builtin: await Promise.all(files.map(opened)), loaded: null };
+
+/** A test's `language` is undefined for the default. */
+const languageOf = (model, task) => (model.languages(task).join() === DEFAULT_LANGUAGE ? undefined : model.languages(task).join() || undefined);
+const scores = (model, { task, language }) => model?.tasks.includes(task) && languageOf(model, task) === language;
+export const modelFor = (test, loaded = models.loaded) => [loaded, ...models.builtin].find((model) => scores(model, test));
+export const offered = () => [models.loaded, ...models.builtin].flatMap((model) =>
+  model?.tasks.map((task) => ({ task, language: languageOf(model, task) })) ?? []);
 export const worded = (cautions) => cautions.map((code) => `Take care: ${library.label(code)}.`).join(" ");
 
 const listOf = ({ responses, not_valid }) => ({
@@ -17,20 +26,25 @@ const listOf = ({ responses, not_valid }) => ({
   verdicts: responses.map((response) => response.ruling),
   valid: !not_valid,
 });
-export const scoresOf = (test) => modelFor(test.task).score(test.task, listOf(test));
-export const wordsOf = (test) => modelFor(test.task).words(test.task, { ...listOf(test), valid: true });
+export const scoresOf = (test) => modelFor(test).score(test.task, listOf(test));
+export const wordsOf = (test) => modelFor(test).words(test.task, { ...listOf(test), valid: true });
+
+export function readsAs(test, { cautions }) {
+  const code = cautions.includes("other_language") && wordsOf(test).find((word) => word.language)?.language;
+  return code ? ` It reads as ${new Intl.DisplayNames("en", { type: "language" }).of(code)}.` : "";
+}
 
 /** The norms read a covariate of the same name, in any letter case. */
 const normFacts = (model) => NORM_FACTS.map((fact) => model.covariates.find((name) => name.toLowerCase() === fact) ?? fact);
 
 /** What the norms and the model ask about a person, each with its levels. */
-export function factsFor(task) {
-  const model = modelFor(task), names = new Set([...(model.normsSource(task) ? normFacts(model) : []), ...model.covariates]);
+export function factsFor(test) {
+  const model = modelFor(test), names = new Set([...(model.normsSource(test.task) ? normFacts(model) : []), ...model.covariates]);
   return [...names].map((name) => [name, name === "sex" && !model.covariates.includes(name) ? ["F", "M"] : model.levels(name)]);
 }
 
 export function normsOf(test) {
-  const model = modelFor(test.task), source = model.normsSource(test.task);
+  const model = modelFor(test), source = model.normsSource(test.task);
   if (!source) return "";
   const [age, sex, education] = normFacts(model).map((name) => test.facts[name]);
   const person = { age, sex: SEXES[String(sex).toLowerCase()], education, duration: TEST_MS / 1000 };
@@ -41,10 +55,10 @@ export function normsOf(test) {
 
 /** The risk at this test's visit, from the participant's finished tests up to it. */
 export function riskOf(test, tests) {
-  const model = modelFor(test.task), visits = new Map();
+  const model = modelFor(test), visits = new Map();
   if (!model.trained) return [];
   for (const other of [...tests].sort((a, b) => a.visit - b.visit)) {
-    const known = other.over && model.tasks.includes(other.task);
+    const known = other.over && scores(model, other);
     if (!known || other.participant !== test.participant || other.visit > test.visit) continue;
     const visit = visits.get(other.visit) ?? { lists: {}, covariates: {} };
     visit.lists[other.task] = listOf(other);

@@ -88,7 +88,9 @@ SIMILARITY = group(
     "vectors, from the top tenth of pairs in a user's, and under a letter from 2/7 (A 2/9, F 1/3). "
     "Cliques, which VFClust calls clusters, may overlap.",
 )
-PHONOLOGY = group("phonology", "For English tasks, from the CMU dictionary's pronunciations.")
+PHONOLOGY = group(
+    "phonology", "For English, from the CMU dictionary's pronunciations, and Spanish, by rule."
+)
 SHUFFLING = group(
     "shuffling",
     "How much more the correct responses cluster than the same words would in a random order. "
@@ -300,6 +302,14 @@ N_ASIDES = measure(
     COUNTS,
     "Stretches of [talk](talk.md), the examiner's included. They are no responses.",
     label="Stretches of talk",
+)
+
+LANGUAGES = group("languages", "For a task in [several languages](languages.md#two-languages).")
+N_LANGUAGE_SWITCHES = measure(
+    "n_language_switches",
+    LANGUAGES,
+    "Responses in another language than the one before. A word that both have is no change.",
+    label="Changes of language",
 )
 
 N_MEASURES = len(MEASURES)

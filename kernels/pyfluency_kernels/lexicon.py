@@ -12,6 +12,7 @@ from .words import REASONS
 
 # A meaning packs an entry, the reason to show when the key is not its plain name, and roles.
 FILLER, MODIFIER, KIND, OUTSIDE, SOLID = 1, 2, 4, 8, 16
+WHOLE = OUTSIDE  # Beside an entry: it is a name only where it stands as in a list.
 # Those of a sound-alike: it earns credit only in a cell of its own, or never.
 IN_CELLS, SUGGESTED = 1, 2
 REASON_SHIFT, ENTRY_SHIFT = 5, 11
@@ -41,6 +42,8 @@ class Lexicon(NamedTuple):
     open_class: int = 0
     colourless: U8 = NO_ITEMS
     openings: U8 = NO_ITEMS
+    head_first: int = 0
+    joins: int = 0
 
 
 @part("DICT", shared=True)

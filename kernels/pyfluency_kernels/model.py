@@ -33,6 +33,8 @@ class Task(NamedTuple):
     trained_seconds: float = 0.0
     reviewed: int = 0
     tagger: Link = None
+    languages: Link = None
+    n_languages: int = 0
 
 
 @part("MODL")

@@ -54,6 +54,6 @@ MESSAGES = {
     NO_PREDICTOR: "the model scores lists but was not trained to predict",
     UNREADABLE_LIST: "too much of the list is outside the lexicon: another language or task",
     NO_LIST: "the visit has no list of any task that the model uses",
-    BAD_COVARIATE: "a covariate is missing or has a value that the model does not know",
+    BAD_COVARIATE: "a covariate is missing, impossible, or unlike those that the model knows",
     DOUBTFUL_TEST: "the test is incomplete, not valid, or not of the length that the model knows",
 }

@@ -21,7 +21,7 @@ from .predict.validate import valid_features, valid_linear, valid_member, valid_
 from .projection import Projection, valid_projection
 from .similarity import Properties, Similarity, valid_similarity
 from .strings import Strings, count_strings, valid_strings
-from .text.doubts import Clues
+from .text.clues import MAX_LANGUAGES, Clues
 from .text.spelling import Spellings, valid_spellings
 from .text.tagger import Tagger, valid_tagger
 from .text.tokens import Folding, valid_folding
@@ -50,6 +50,8 @@ def valid_task(model: U8, task: Task) -> bool:
     return (
         count_strings(model, task.name) == 1
         and task.n_measures > 0
+        and 0 <= task.n_languages <= max(0, count_strings(model, task.languages)) <= MAX_LANGUAGES
+        and (task.languages == -1 or is_part(model, task.languages, Strings))
         and count_strings(model, task.score_names) == task.n_measures + n_properties + n_components
         and open_part(model, task.spellings, Spellings).n_entries == n_entries
         and len(properties.values) == n_properties * n_entries

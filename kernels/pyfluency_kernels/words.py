@@ -57,6 +57,7 @@ REASONS = (
 ) = range(len(REASONS))
 
 CONTINUES, SWITCHES, UNDECIDED = range(3)
+NO_LANGUAGE = 255
 
 
 class Words(NamedTuple):
@@ -78,6 +79,7 @@ class Words(NamedTuple):
     start: I32  # its bytes in the input text
     end: I32
     token: I32  # its first token
+    language: U8  # among the task's, or NO_LANGUAGE
 
 
 class Correct(NamedTuple):

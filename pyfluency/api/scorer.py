@@ -14,6 +14,7 @@ from ..core.study_options import VisitOptions
 from ..io.formats import paths_in
 from ..io.reader import read_lists
 from ..io.saving import PathLike, write_text
+from ..scoring.languages import language_notices, tally_languages
 from ..scoring.model import Model, check_timed, model_file, model_for
 from ..scoring.norms import check_wanted
 from ..scoring.reading import request_for
@@ -172,5 +173,12 @@ def _scores(
 ) -> "pd.DataFrame":
     check_wanted(norms, measures)
     table, tally = model.score_table(lists, measures, threads, norms)
-    tell([*lists.notices, *caution_notices(tally, "list"), *model.closing_notices()])
+    tell(
+        [
+            *lists.notices,
+            *caution_notices(tally, "list"),
+            *language_notices(tally_languages(table)),
+            *model.closing_notices(),
+        ]
+    )
     return table.to_pandas(split_blocks=True, use_threads=False)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..lexicon import sources
+from ..lexicon.language import source_language
 
 _FILLERS = ("um", "uh", "er")
 _INTRUSIONS = ("window", "river", "cloud", "mountain", "music", "street", "winter", "village")
@@ -122,9 +123,9 @@ def _spoken(
 @cache
 def _category(task: str) -> _Category:
     """The commonest words of a built-in task."""
-    english = pd.read_parquet(sources.DATA / "english" / "words.parquet").dropna(subset="zipf")
+    table = source_language().table.to_pandas().dropna(subset="zipf")
     if len(task) == len("letter_a") and task.startswith("letter_"):
-        roots = english[(english["kind"] == "common") & (english["word"] == english["root"])]
+        roots = table[(table["kind"] == "common") & (table["word"] == table["root"])]
         roots = roots[roots["word"].str.fullmatch(f"{task[-1]}[a-z]{{2,}}")]
         zipf = dict(zip(roots["word"], roots["zipf"]))
         groups = {word: {word[:2], word[:3]} for word in zipf}
@@ -137,7 +138,7 @@ def _category(task: str) -> _Category:
             if not entry.marks
             and set(entry.subcategories) & set(settings.get("members", entry.subcategories))
         }
-        known = dict(zip(english["word"], english["zipf"]))
+        known = dict(zip(table["word"], table["zipf"]))
         zipf = {word: known[word] if word in known and " " not in word else 2.5 for word in groups}
     else:
         choices = ", ".join([*sources.families(), "letter_a to letter_z"])

@@ -30,6 +30,7 @@ from ..io.output import Write, table_writer
 from ..io.reader import as_stated, check_heeded, in_both, named_task, no_such_task, select
 from ..io.rejects import Rejects
 from ..io.saving import PathLike, is_stream, unwinding, whole_file
+from ..scoring.languages import language_notices, tally_languages
 from ..scoring.model import Model, check_timed, model_for
 from ..scoring.norms import check_wanted
 from ..scoring.reading import request_for
@@ -159,6 +160,7 @@ class _Run:
     def write(self, workers: Workers, writers: dict[str, Write], summary: Summary) -> None:
         seen, layouts, heeded, timed, tally = Seen(), set[str](), set[str](), False, Counter[int]()
         parts: dict[int, tuple[int, str]] = {}
+        languages = Counter[str]()
         with closing(self.source.jobs(workers)) as jobs:  # type: ignore[type-var]
             for done in workers.in_order(self._score, jobs):
                 lists = done.lists
@@ -187,6 +189,7 @@ class _Run:
                 heeded, timed = heeded | lists.heeded, timed or lists.onsets is not None
                 tally += done.tally
                 if len(lists):
+                    languages += tally_languages(done.tables["scores"])
                     summary.empty += _empty(lists)
                     summary.unreadable += pc.sum(done.tables["scores"]["unreadable"]).as_py() or 0
                 summary.left_out.update(done.left_out)
@@ -202,7 +205,11 @@ class _Run:
             self.demographics.check()
         check_timed(timed, self.scoring or ScoringOptions(), first)
         summary.cautions.update({codes_of(bit): count for bit, count in tally.items()})
-        summary.notices += [*caution_notices(tally, "list"), *self.model.closing_notices()]
+        summary.notices += [
+            *caution_notices(tally, "list"),
+            *language_notices(languages),
+            *self.model.closing_notices(),
+        ]
 
     def report(self, summary: Summary) -> str:
         from ..report.scores import scores_page

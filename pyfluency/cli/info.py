@@ -31,6 +31,7 @@ def info(
             task: f"{len(model.entries(task))} words, {len(model.score_names(task))} scores"
             for task in model.tasks
         },
+        "language": model.engine(model.tasks[0]).language or None if model.tasks else None,
         "predicts": model.parts.predictor is not None,
         **model.card,
     }

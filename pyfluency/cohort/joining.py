@@ -21,9 +21,11 @@ from ..core.options import Names, ReadOptions
 from ..io.cells import as_array, as_text, list_array, mask, offsets_of, trimmed
 from ..io.formats import paths_in
 from ..io.keys import codes, find_keys
+from ..io.names import named as names_for
 from ..io.names import spaced
 from ..io.reader import check_heeded, read_lists, read_table
 from ..io.request import Request
+from ..io.rulings import is_marked
 from ..io.sheet import NoResponses
 from .columns import labels, place, same_label, same_labels
 from .dates import runs_backwards
@@ -80,6 +82,13 @@ def plain_rows(data: Any, reading: ReadOptions, joined: bool) -> tuple[pd.DataFr
     if len(parts) > 1 and set(parts) <= set(table.column_names):
         ids = pc.binary_join_element_wise(*table.select(parts).columns, "/")
         table = table.drop_columns(parts[-1]).append_column(str(reading.participant_column), ids)
+    for name in names_for(table.column_names, "not_valid"):
+        if is_marked(table[name]).any():
+            raise InputError(
+                f'{source}: the column "{name}" is read only beside word lists. Move it to their'
+                " file, or delete the rows that it marks."
+            )
+        table = table.drop_columns(name)
     # Beside word lists the options describe those, whose headers need not be this table's.
     named = {
         option: name

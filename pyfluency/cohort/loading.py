@@ -19,7 +19,7 @@ from ..core.study_options import CohortOptions, OutcomeOptions, VisitOptions
 from ..io.cells import as_array
 from ..io.formats import paths_in
 from ..io.reader import named_task
-from ..scoring.model import Model, check_timed, model_for
+from ..scoring.model import Model, check_timed, model_to_fit
 from ..scoring.reading import request_for
 from . import joining, outcomes
 from .codes import without_codes, without_declared
@@ -133,6 +133,7 @@ def _visits(
     else:
         source, has_ids, notices = lists.source, True, list(lists.notices)
         model = model or _model(lists, scoring or ScoringOptions(), options.overrides)
+        lists = model.cautioned(lists)
         for task in set(request.tasks) - set(model.tasks):
             raise model.no_such_task(task, f"{source}: ")
         tasks = as_array(named_task(lists, model.tasks).table["task"])
@@ -165,7 +166,7 @@ def _model(lists: Lists, scoring: ScoringOptions, overrides: Any) -> Model:
             f"{lists.source}: the task is not named. Give it, as in --task animals, or give --task "
             "none if this is a table of test results with no word lists."
         )
-    return model_for(lists, named or None, scoring, overrides)
+    return model_to_fit(lists, named or None, scoring, overrides)
 
 
 def _with_lists(cohort: Cohort) -> Cohort:

@@ -91,7 +91,11 @@ class ScoringOptions:
     spelling: Path | None = option("FILE", "Your own corrections: rows of word,misspelling.")
     vectors: Path | None = option("FILE", "Word vectors for the similarity measures.")
     properties: Path | None = option("FILE", "A table of words and numbers to average.")
-    language: str | None = option("CODE", "The scheme's language, if it is misjudged: en, nl...")
+    language: str | None = option(
+        "CODE,...",
+        "en, es, de, fr, it, pt, nl, el or ru; several for bilinguals; or a language's folder."
+        " By default, that of each list's column language, or of a scheme, or English.",
+    )
     clusters: str | None = option("|".join(CLUSTERINGS), "How clusters are found.")
     preset: str | None = option("|".join(PRESETS), "Score as another tool does.")
     rules: str | None = option("NAME=CHOICE,...", f"Clinical rules: {', '.join(RULES)}.")
@@ -110,11 +114,15 @@ class ScoringOptions:
         paths: dict[str, Any] = {n: Path(p) for n in FILES if (p := getattr(self, n)) is not None}
         return replace(
             self,
+            language=None if self.language is None else ",".join(map(str, self._languages())),
             preset=preset,
             clusters=choose("kind of clusters", clusters, CLUSTERINGS),
             rules=",".join(f"{name}={choice}" for name, choice in rules.items()),
             **paths,
         )
+
+    def _languages(self) -> list[Any]:
+        return [self.language] if isinstance(self.language, Path) else names_in(self.language)
 
     def rule(self, name: str) -> str:
         return dict(pairs_in(self.rules))[name]
@@ -124,7 +132,10 @@ class ScoringOptions:
 
     def card(self) -> dict[str, Any]:
         """The options that are set, for the model card, which names no folder."""
-        return {k: v.name if k in FILES else v for k, v in vars(self).items() if v is not None}
+        card = {k: v.name if k in FILES else v for k, v in vars(self).items() if v is not None}
+        if self.language:
+            card["language"] = ",".join(Path(each).name for each in self._languages())
+        return card
 
 
 def pairs_in(rules: Names | Mapping[str, str]) -> list[tuple[str, str]]:

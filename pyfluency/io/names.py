@@ -49,6 +49,7 @@ ROLES = {
     "start": ("(task|test|trial|list|recording)?(start|started|begin|t0)(time|at|date)?",),
     "end": (f"({_WORD})?(end|offset|stop)(time)?s?|tmax|xmax",),
     "duration": ("(test|task|trial)?(duration|timelimit|timeallowed)|(test|task)length",),
+    "language": ("(test|task|list)lang(uage)?", "lang(uage)?"),
     "ruling": ("rulings?",),
     "not_valid": ("notvalid",),
     "fact": ("age|sex|gender|edu.*|mmse|moca|group|diagnosis|dx|site|timestamp",),
@@ -56,7 +57,17 @@ ROLES = {
     "latency": (f"({_WORD})?(rts?|latency|latencies|reactiontimes?)|responsetimes?",),
 }
 TIMES = ("onset", "interval", "time", "latency")
-_NO_HEADINGS = ("date", "speaker", "start", "end", "duration", "fact", "ruling", "not_valid")
+_NO_HEADINGS = (
+    "date",
+    "speaker",
+    "start",
+    "end",
+    "duration",
+    "fact",
+    "language",
+    "ruling",
+    "not_valid",
+)
 _UNITS = {"s": "ss msec|s|secs?|seconds?", "ms": "ms|msecs?|millis|milliseconds?"}
 _ASIDE = re.compile(
     r"\b(notes?|comments?|remarks?|total|score|count|complete|errors?|intrusions?|repetitions?"

@@ -73,14 +73,29 @@ def sheet_of_records(
     records: Iterable[tuple[int, Any]], source: str, unit: str, title: str | None = None
 ) -> Sheet:
     """A row for each record. A list of objects becomes one list for each of their fields."""
-    lines, rows = [], []
+    lines, rows, records = [], [], list(records)
+    objects = (record.items() for _, record in records if isinstance(record, dict))
+    worded = {key for items in objects for key, value in items if _holds_words(value)}
     for line, record in records:
         if isinstance(record, list):
             record = {"responses": record}
         if not isinstance(record, dict):
             raise InputError(f"{source}, {unit} {line}: expected an object with named fields.")
         lines.append(line)
-        rows.append(_flat(record))
+        plain = [
+            key
+            for key in worded
+            if isinstance(record.get(key), list) and record[key] and not _holds_words(record[key])
+        ]
+        rows.append(
+            _flat(
+                record
+                | {
+                    key: [{"word": each} if isinstance(each, str) else each for each in record[key]]
+                    for key in plain
+                }
+            )
+        )
     names = dict.fromkeys(name for row in rows for name in row)
     # An empty list of objects shows none of their fields, and leaves each of those empty.
     lists = {name for row in rows for name, value in row.items() if isinstance(value, list)}
@@ -89,6 +104,16 @@ def sheet_of_records(
             row |= {name: [] for name in lists - row.keys() if is_heading(name)}
     columns = {name: mixed_column([row.get(name) for row in rows]) for name in names}
     return Sheet(columns, np.array(lines, np.int64), source, unit, title)
+
+
+def _holds_words(value: Any) -> bool:
+    """Whether a list's responses are objects. Another record's plain ones then read as such too."""
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and isinstance(value[-1], dict)
+        and "word" in value[-1]
+    )
 
 
 def _flat(record: dict[Any, Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from .cells import (
     offsets_of,
     owners_of,
 )
-from .names import named
+from .names import named, rank
 from .plan import Plan
 from .sheet import Sheet
 
@@ -31,24 +31,31 @@ def _plain(column: pa.Array) -> pa.Array:
     return pc.utf8_lower(pc.utf8_trim_whitespace(as_text(column)))
 
 
+def is_marked(column: pa.Array) -> Mask:
+    """The cells that say yes, or give a reason."""
+    return ~missing(_plain(column), _NO)
+
+
 def not_valid(sheet: Sheet) -> Mask:
-    """The rows that say yes, or give a reason, in a column not_valid."""
     marked = np.zeros(len(sheet), bool)
     for name in named(sheet.names, "not_valid"):
-        marked |= ~missing(_plain(sheet[name]), _NO)
+        marked |= is_marked(sheet[name])
     return marked
 
 
 def rulings(sheet: Sheet, plan: Plan, row_starts: Indices) -> U8 | None:
     """A verdict for each response, of which `row_starts` says where each row's start."""
-    name = next(iter(named(sheet.names, "ruling")), None)
+    names = [name for name in sheet.names if rank(name.rstrip("0123456789"), "ruling") is not None]
+    name = next(
+        (name for name in names if is_list(sheet[name]) or not missing(sheet[name]).all()), None
+    )
     if name is None:
         return None
     listed, counts = is_list(sheet[name]), np.diff(row_starts)
     cells = _plain(sheet[name].flatten() if listed else sheet[name])
     if (blank := missing(cells)).all():
         return None
-    if len(plan.blocks) > 1 or not (listed or plan.layout == "long"):
+    if len(plan.blocks) > 1 or len(names) > 1 or not (listed or plan.layout == "long"):
         raise InputError(
             f'{sheet.source}: the column "{name}" must rule on one response each. Give each'
             " response a row, or rename the column."

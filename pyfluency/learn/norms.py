@@ -40,7 +40,7 @@ def with_norms(
             raise InputError(f'{lists.source}: no "{name}" is "{value}". Use one of: {found}.')
         lists = lists.take(np.flatnonzero(labels == as_code(value)))
     tasks = list(model.parts.tasks)
-    for scoring, _, own in model.split(lists):
+    for scoring, _, own in model.by_task(model.cautioned(lists)):
         norms = _fit(scoring, own, adjust, options)
         tasks[model.tasks.index(scoring.name)] = scoring.part._replace(norms=norms)
     return model.parts._replace(tasks=tasks)

@@ -1,28 +1,29 @@
 """The words that show a list to be a note, in another language, or for another task."""
 
-import csv
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from pyfluency_kernels.text import doubts
-from pyfluency_kernels.text.doubts import Clues
+from pyfluency_kernels.text import clues
+from pyfluency_kernels.text.clues import FIRST_LANGUAGE, FOREIGN, MAX_LANGUAGES, Clues
 
-from .folding import fold
+from .builtin import named_entries
+from .dictionary import frequencies
+from .folding import script_of
+from .inflection import plurals
 from .keys import hash_names
-from .language import marked_words
-from .pronunciation import word_table
-from .sources import DATA, members_of
+from .language import Language, Languages, built_in_languages
+from .sources import families, members_of
 
 MARKS = {
-    "note": doubts.NOTE,
-    "hint": doubts.HINT,
-    "neutral": doubts.NEUTRAL,
-    "first person": doubts.FIRST_PERSON,
+    "note": clues.NOTE,
+    "hint": clues.HINT,
+    "neutral": clues.NEUTRAL,
+    "first person": clues.FIRST_PERSON,
 }
 # Not verbs, since most things in a room are also the name of an action.
 OTHER_TASKS = (
@@ -35,46 +36,96 @@ OTHER_TASKS = (
     "tools",
     "vehicles",
 )
-EVERYDAY_ZIPF = 4.0
+USED_ZIPF, COMMON_ZIPF, EVERYDAY_ZIPF = 3.0, 3.45, 4.0
+
+
+def listed_languages(asked: Languages) -> Languages:
+    """Those that are asked for, and then those that a list may be found to be in."""
+    return (*dict.fromkeys([*asked, *built_in_languages().values()]),)[:MAX_LANGUAGES]
+
+
+def clues_part(asked: Languages, claims: Mapping[Language | None, Iterable[str]]) -> Clues:
+    """Among several languages, each of their `claims` and common words shows which it is in."""
+    if len(asked) == 1:
+        return _for_one(asked)
+    marks, named = defaultdict(int, _marks(asked)), defaultdict[str, int](int)
+    for bit, language in enumerate(asked):
+        for key in claims[language]:
+            named[key] |= FIRST_LANGUAGE << bit
+    for bit, language in enumerate(asked):
+        for key in set(map(script_of(asked).fold, _common_words(language))) - named.keys():
+            marks[key] |= FIRST_LANGUAGE << bit
+    return _packed(marks | {key: marks[key] | bits for key, bits in named.items()})
 
 
 @cache
-def english_clues() -> Clues:
-    marks: dict[str, int] = defaultdict(int)
-    for word in pq.ParquetFile(DATA / "foreign" / "words.parquet").read()["word"].to_pylist():
-        marks[word] = doubts.FOREIGN
-    for names, mark in _marked_names():
-        for name in map(fold, names):
-            marks[name] |= mark
+def _for_one(asked: Languages) -> Clues:
+    return _packed(_marks(asked))
+
+
+def _packed(marks: dict[str, int]) -> Clues:
     fingerprints, rows = np.unique(hash_names(marks)[1], return_inverse=True)
-    np.bitwise_or.at(
-        merged := np.zeros(len(fingerprints), np.uint16),
-        rows,
-        np.array([*marks.values()], np.uint16),
-    )
+    merged = np.zeros(len(fingerprints), np.uint32)
+    np.bitwise_or.at(merged, rows, np.array([*marks.values()], np.uint32))
     return Clues(fingerprints, merged)
 
 
-def _marked_names() -> Iterator[tuple[Iterable[str], int]]:
-    yield from ((names, MARKS[mark]) for mark, names in marked_words("notes.txt"))
-    words = word_table()
-    participles = (
-        pc.ends_with(words["word"], "ed").to_numpy()
-        & pc.not_equal(words["word"], words["root"]).to_numpy()
-    )
-    yield words["word"].filter(participles).to_pylist(), doubts.HINT
-    everyday = set(words.filter(pc.field("zipf") >= EVERYDAY_ZIPF)["word"].to_pylist())
-    yield {fold(name) for name in _spanish_names()} - everyday, doubts.FOREIGN
+@cache
+def _marks(asked: Languages) -> dict[str, int]:
+    """Another language's word is foreign unless it is in real use here. Its names count even so."""
+    fold, zipfs, marks = script_of(asked).fold, frequencies(asked), defaultdict[str, int](int)
+    for bit, other in [*enumerate(listed_languages(asked))][len(asked) :]:
+        names = {fold(name) for _, own in _names(other) for name in own}
+        # A nickname that is an everyday word here ("dog" in Portuguese) shows nothing.
+        usual = {
+            fold(entry.aliases[0]) for _, entry in named_entries(other, families()[OTHER_TASKS[0]])
+        }
+        names = {key for key in names if key in usual or zipfs.get(key, 0) < EVERYDAY_ZIPF}
+        for key in names | set(map(fold, _common_words(other))):
+            foreign = zipfs.get(key, 0) < USED_ZIPF and len(key) > 2
+            if foreign or key in names:
+                marks[key] |= FIRST_LANGUAGE << bit | FOREIGN * foreign
+    for language in asked:
+        for words, mark in _marked(language):
+            for key in map(fold, words):
+                marks[key] |= mark
+    return dict(marks)
+
+
+def _common_words(language: Language) -> list[str]:
+    table = language.table.filter(pc.field("zipf") >= COMMON_ZIPF)
+    table = table.filter(table["own"]) if "own" in table.column_names else table
+    return table["word"].to_pylist()
+
+
+@cache
+def _names(language: Language) -> list[tuple[int, list[str]]]:
+    """The mark of each task in `OTHER_TASKS` that a language has, and its names and plurals."""
+    found = []
     for bit, task in enumerate(OTHER_TASKS):
-        names = [name for entry in members_of(task) for name in (entry.word, *entry.aliases)]
-        yield (
-            [name + ending for name in names for ending in ("", "s", "es")],
-            doubts.FIRST_TASK << bit,
-        )
+        if language.has_task(task):
+            members = {entry.word for entry in members_of(task)}
+            own = (
+                entry
+                for base, entry in named_entries(language, families()[task])
+                if base in members
+            )
+            names = [name for entry in own for name in entry.aliases]
+            inflected = (name for name in names if language.is_source or " " not in name)
+            found.append(
+                (
+                    clues.FIRST_TASK << bit,
+                    names + [f for n in inflected for f in plurals(language, n)],
+                )
+            )
+    return found
 
 
-def _spanish_names() -> Iterator[str]:
-    for path in (DATA / "spanish").glob("*.csv"):
-        with path.open(encoding="utf-8", newline="") as file:
-            for name in (name for row in csv.DictReader(file) for name in row["names"].split(";")):
-                yield from (name, name + ("s" if name[-1] in "aeiou" else "es"))
+def _marked(language: Language) -> Iterator[tuple[Iterable[str], int]]:
+    yield from (
+        (words, MARKS[mark]) for mark, words in language.marked_words("notes.txt") if mark in MARKS
+    )
+    yield from ((names, mark) for mark, names in _names(language))
+    if participle := language.settings.get("participle"):
+        words = language.table.filter(pc.field("word") != pc.field("root"))["word"].to_pylist()
+        yield filter(re.compile(participle).search, words), clues.HINT

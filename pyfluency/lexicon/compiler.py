@@ -1,7 +1,7 @@
 """From a draft and the scoring options to the parts that the kernels read."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from pyfluency_kernels import lexicon as role
 from pyfluency_kernels import words as reason
 from pyfluency_kernels.declarations import N_MEASURES
-from pyfluency_kernels.lexicon import ENTRY_SHIFT, REASON_SHIFT, Lexicon
+from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon
 from pyfluency_kernels.measures.clusters import TROYER
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.projection import NO_PROJECTION
@@ -19,16 +19,14 @@ from pyfluency_kernels.strings import make_strings
 from pyfluency_kernels.text.tagger import Tagger
 
 from ..core.options import ScoringOptions
-from .clues import english_clues
+from .clues import clues_part, listed_languages
+from .dictionary import dictionary_part
 from .draft import Draft
-from .folding import fold, folding_part
-from .inflection import noun_forms, singular_forms, verb_forms
 from .keys import key_table, opening_filter, spellings_part
-from .language import NO_DICTIONARY, english_dictionary
+from .meanings import Meanings, describing, meanings_of, with_sound_alikes
 from .pronunciation import compile_sounds
-from .sound_alikes import sound_alikes
 from .sources import Entry
-from .talk import english_tagger
+from .talk import tagger_of
 
 REJECTABLE = (
     ("mythical", "mythical", reason.MYTHICAL),
@@ -49,105 +47,53 @@ def compile_task(
 ) -> Task:
     """`corrections` are a spelling file's (word, misspelling) rows. `tagger` is one in training."""
     literal = options.preset == "snafu"
-    english = draft.english and not literal
-    meanings = _meanings(draft, english, literal)
+    languages = () if literal else draft.languages
+    meanings, claims = meanings_of(draft, literal)
     _add_corrections(meanings, draft, corrections, literal)
-    keys, values = key_table(meanings | (sound_alikes(draft, meanings) if english else {}))
+    keys, values = key_table(meanings if literal else with_sound_alikes(draft, meanings))
+    correctable = languages and all(len(each.table) for each in languages)
+    describers = {w.language: [*chain(*(own for own, _ in describing(w)))] for w in draft.wordings}
+    own = {each.wording.language: each.meanings for each in claims}
     properties = np.array(list(draft.properties.values()), np.float32)
     return Task(
         name=make_strings([name]),
         score_names=None,
         n_measures=N_MEASURES,
-        folding=folding_part(),
+        folding=draft.script.part,
         lexicon=Lexicon(
             keys=keys,
             meanings=values,
             openings=opening_filter(meanings),
             **_entry_tables(draft, options),
         ),
-        dictionary=english_dictionary() if english else NO_DICTIONARY,
+        dictionary=dictionary_part(languages),
         spellings=spellings_part(
-            _correctable(draft, meanings) if english else {}, len(draft.entries)
+            _correctable(draft, meanings) if correctable else {}, len(draft.entries)
         ),
         similarity=_similarity(draft),
-        sounds=compile_sounds(entry.word for entry in draft.entries if draft.english),
+        sounds=compile_sounds(draft.usual_names() if draft.languages else []),
         properties=Properties(make_strings(draft.properties), properties.reshape(-1)),
         projection=NO_PROJECTION,
         norms=None,
         clustering=TROYER,
         literal=literal,
         time_limit=np.inf,
-        clues=english_clues() if english else None,
-        tagger=(tagger or english_tagger()) if english else None,
+        clues=clues_part(languages, own) if languages else None,
+        tagger=(tagger or tagger_of(draft, describers, own)) if languages else None,
+        languages=make_strings(each.code for each in listed_languages(draft.languages)),
+        n_languages=len(draft.languages),
     )
 
 
-def _meanings(draft: Draft, english: bool, literal: bool) -> dict[str, int]:
-    """What each folded name means. Of two claims on a name, the plainer one wins."""
-    meanings: dict[str, int] = {}
-    never = set(map(fold, draft.never))
-
-    def claim(names: Iterable[str], meaning: int) -> None:
-        for name in names:
-            if key := fold(name):
-                meanings.setdefault(key, meaning | role.SOLID * name.isalnum())
-
-    def forms(names: Iterable[str]) -> Iterator[str]:
-        for name in names if english and not draft.letter else ():
-            if draft.inflection == "verb":
-                found = verb_forms(name)
-            else:
-                found = noun_forms(name) + singular_forms(name) * draft.singulars
-            # Written solid, it is never made of two members in running text.
-            found += [fold(form.replace(" and ", "")) for form in (name, *found) if " and " in form]
-            yield from (form for form in found if fold(form) not in never)
-
-    numbered = [(i + 1 << ENTRY_SHIFT, entry) for i, entry in enumerate(draft.entries)]
-    for number, entry in numbered:
-        claim([entry.word], number)
-    for number, entry in numbered:
-        claim(entry.aliases, number | reason.ALIAS << REASON_SHIFT)
-    if literal:
-        return meanings
-    claim(draft.outside, role.OUTSIDE)
-    for number, entry in numbered:
-        claim(forms([entry.word]), number | reason.INFLECTION << REASON_SHIFT)
-        claim(forms(entry.aliases), number | reason.ALIAS << REASON_SHIFT)
-    claim(forms(draft.outside), role.OUTSIDE)
-    for row, name in _explained(draft.entries) if english and not draft.compounds else ():
-        claim([name], numbered[row][0] | reason.MODIFIED << REASON_SHIFT | role.SOLID)
-
-    sexes_and_ages = [entry.word for entry in draft.entries if entry.marked("form")]
-    for names, flag in (
-        (draft.modifiers + draft.colours, role.MODIFIER),
-        (draft.kinds + draft.colours + sexes_and_ages, role.KIND),
-        (draft.fillers, role.FILLER),
-    ):
-        for key in map(fold, names):
-            meanings[key] = meanings.get(key, 0) | flag
-    return meanings
-
-
-def _correctable(draft: Draft, meanings: dict[str, int]) -> dict[str, int]:
+def _correctable(draft: Draft, meanings: Meanings) -> Meanings:
     """The names that a misspelling may mean. Under a letter, a rare word is too long a shot."""
     rare = ~(draft.properties["frequency"] >= RARE_ZIPF) if draft.letter else None
-    return (
-        meanings
-        if rare is None
-        else {k: m for k, m in meanings.items() if not rare[role.entry_of(m)]}
-    )
-
-
-def _explained(entries: list[Entry]) -> Iterator[tuple[int, str]]:
-    """Each entry followed by a general term for it: a "remora fish" is one animal, a remora."""
-    terms = defaultdict(list)
-    for entry in entries:
-        for subcategory in entry.marked("superordinate"):
-            terms[subcategory].append(entry.word)
-    for row, entry in enumerate(entries):
-        if not entry.marked("superordinate"):
-            for term in chain(*(terms[name] for name in entry.subcategories)):
-                yield row, f"{entry.word} {term}"
+    return {
+        key: meaning
+        for key, meaning in meanings.items()
+        if role.reason_of(meaning) not in (reason.SPELLING, reason.SOUND_ALIKE)
+        and (rare is None or not rare[role.entry_of(meaning)])
+    }
 
 
 def _add_corrections(
@@ -157,7 +103,7 @@ def _add_corrections(
 
     SNAFU does not fold its spelling file: there "horse-fly" is no response and no scheme word.
     """
-    before = dict(meanings)
+    before, fold = dict(meanings), draft.script.fold
     for word, misspelling in corrections:
         if literal and misspelling != fold(misspelling):
             continue
@@ -200,7 +146,7 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
     ids = {name: i for i, name in enumerate(draft.subcategories)}
     own = [sorted({ids[name] for name in entry.subcategories if name in ids}) for entry in entries]
     return {
-        "names": make_strings(entry.word for entry in entries),
+        "names": make_strings(name for _, name in draft.usual_names()),
         "same_as": same_as,
         "excluded": excluded,
         "subcategory_names": make_strings(draft.subcategories),
@@ -211,7 +157,11 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
         "compounds": draft.compounds,
         "letter": ord(draft.letter or "\0"),
         "open_class": bool(draft.letter) or draft.inflection == "verb",
-        "colourless": np.array(colourless if draft.colours else [], np.uint8),
+        "colourless": np.array(
+            colourless if any(each.colours for each in draft.wordings) else [], np.uint8
+        ),
+        "head_first": any(each.head == "first" for each in draft.languages),
+        "joins": any(each.settings.get("joins") for each in draft.languages),
     }
 
 

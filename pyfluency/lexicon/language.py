@@ -1,41 +1,127 @@
-"""What is known of English: its words and its fillers. Other languages get neither."""
+"""A language is a folder of data, as docs/languages.md describes it. This reads one."""
 
+import csv
+import re
+import tomllib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-import pyarrow.parquet as pq
+import pyarrow as pa
 
-from pyfluency_kernels.lexicon import Dictionary
+from ..core.errors import InputError
+from .sources import DATA, families
 
-from .folding import fold
-from .keys import hash_names
-from .sources import DATA
-
-NO_DICTIONARY = Dictionary(np.empty(0, np.uint32))
-
-
-@cache
-def english_words() -> frozenset[str]:
-    """The folded words of English, proper names included."""
-    words = pq.read_table(DATA / "english" / "words.parquet", columns=["word"])["word"].to_pylist()
-    return frozenset(map(fold, words))
+FOLDERS = DATA / "languages"
+SETTINGS = "language.toml"
+NO_WORDS = pa.table({"word": pa.array([], pa.string()), "zipf": pa.array([], pa.float32())})
 
 
-@cache
-def english_dictionary() -> Dictionary:
-    return Dictionary(np.unique(hash_names(english_words())[1]))
+class Language:
+    """Only `language.toml` must be there. A file that is absent is empty."""
 
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.code = folder, folder.name
+        try:
+            self.settings: dict[str, Any] = tomllib.loads(self.text(SETTINGS))
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(f"{folder / SETTINGS}: {error}.") from None
+        self.name: str = self.settings.get("name", self.code)
+        self.is_source: bool = self.settings.get("source", False)
+        self.head: str = self.settings.get("head", "last")
 
-@cache
-def english_fillers() -> list[str]:
-    lines = (DATA / "english" / "fillers.txt").read_text(encoding="utf-8").splitlines()
-    return [name.strip() for line in lines if line[0] != "#" for name in line.split(",")]
+    def text(self, name: str) -> str:
+        path = self.folder / name
+        return path.read_text(encoding="utf-8-sig") if path.exists() else ""
 
+    def lines(self, name: str) -> list[str]:
+        return [line for line in self.text(name).splitlines() if line.strip() and line[0] != "#"]
 
-def marked_words(name: str) -> Iterator[tuple[str, list[str]]]:
-    """Each line of a file of marks: the mark, and its words or phrases."""
-    for line in (DATA / "english" / name).read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
+    def marked_words(self, name: str) -> Iterator[tuple[str, list[str]]]:
+        """Each line of a file of marks: the mark, and its words or phrases."""
+        for line in self.lines(name):
             mark, _, words = line.partition(":")
-            yield mark, [word.strip() for word in words.split(",")]
+            yield mark.strip(), _items(words)
+
+    @cached_property
+    def fillers(self) -> list[str]:
+        return _items(",".join(self.lines("fillers.txt")))
+
+    @cached_property
+    def table(self) -> pa.Table:
+        """A row per word: `word`, `zipf` and, for letter tasks, `kind`, `root` and `phonemes`.
+
+        `own` is whether it is ten times as common here as in the source language.
+        """
+        import pyarrow.parquet as pq
+
+        path = self.folder / "words.parquet"
+        return pq.ParquetFile(path).read() if path.exists() else NO_WORDS
+
+    def rows(self, family: str) -> list[tuple[str, list[str]]]:
+        """Entries of a family, each with its names in this language."""
+        rows = csv.reader(self.lines(f"{family}.csv")[1:])
+        return [(word.strip(), _items(";".join(names), ";")) for word, *names in rows]
+
+    def has_task(self, task: str) -> bool:
+        if task not in families():
+            return "letters" in self.settings
+        return self.is_source or task in self.settings.get("tasks", ())
+
+    @cache  # noqa: B019 (languages last as long as the process)
+    def _rules(self, kind: str) -> list[tuple[re.Pattern[str], str]]:
+        return [(re.compile(pattern), form) for pattern, form in self.settings.get(kind, ())]
+
+    def forms(self, kind: str, word: str) -> list[str]:
+        """What each matching rule of a kind makes of a word."""
+        return [rule.sub(form, word) for rule, form in self._rules(kind) if rule.search(word)]
+
+
+Languages = tuple[Language, ...]
+
+
+def _items(text: str, separator: str = ",") -> list[str]:
+    return [item.strip() for item in text.split(separator) if item.strip()]
+
+
+@cache
+def built_in_languages() -> dict[str, Language]:
+    """By code, with the source first: the language in which the entries are written."""
+    found = [Language(path.parent) for path in sorted(FOLDERS.glob(f"*/{SETTINGS}"))]
+    return {each.code: each for each in sorted(found, key=lambda each: not each.is_source)}
+
+
+def source_language() -> Language:
+    return next(iter(built_in_languages().values()))
+
+
+def language_called(label: str) -> Language | None:
+    """By its code, a locale such as es-MX, one of its names, or the path of its folder."""
+    plain = label.strip().casefold()
+    for each in built_in_languages().values():
+        names = [each.code, each.name, *each.settings.get("also", ())]
+        if {plain, re.split(r"[-_(]", plain)[0].strip()} & set(map(str.casefold, names)):
+            return each
+    return Language(Path(label).resolve()) if Path(label, SETTINGS).is_file() else None
+
+
+def languages_in(text: str | None) -> Languages:
+    """Those of an option or a cell, such as "en,es". Empty if any is not known."""
+    if not text:
+        return (source_language(),)
+    found = [
+        language_called(label)
+        for item in text.split(",")
+        for label in ([item] if Path(item, SETTINGS).is_file() else re.split("[+&;/]", item))
+    ]
+    return () if None in found else tuple(dict.fromkeys(filter(None, found)))
+
+
+def codes_of_languages(languages: Languages) -> str:
+    return ",".join(each.code for each in languages)
+
+
+def no_such_language(text: str, place: str, mend: str) -> InputError:
+    known = ", ".join(f"{code} ({each.name})" for code, each in built_in_languages().items())
+    return InputError(f'{place}the language "{text}" is not built in. Use: {known}. {mend}')

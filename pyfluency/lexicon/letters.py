@@ -2,25 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
-from .draft import Draft
-from .folding import fold
-from .language import english_fillers
-from .pronunciation import word_table
+from .draft import Draft, Wording
+from .folding import Script, script_of
+from .language import Language, Languages
 from .sources import Entry
 
-# In the dictionary, but never meant as a response.
-HESITATIONS = {"ah", "eh", "er", "err", "huh", "oh", "ooh", "ugh"}
-# The similarity of sound from which VFClust links two words. It has 2/7 for P and S.
-LINKED = {"a": 2 / 9, "f": 1 / 3}
+LINKED = 2, 7  # the similarity of sound from which VFClust links two words
 
 
-def phonemic_classes(word: str, phonemes: list[str]) -> Iterator[str]:
+def phonemic_classes(folded: str, phonemes: list[str]) -> Iterator[str]:
     """Troyer's classes: the first two letters, the rhyme, and the word less each of its vowels."""
-    yield f"starts {fold(word)[:2]}"
+    yield f"starts {folded[:2]}"
     plain = [phoneme.rstrip("012") for phoneme in phonemes]
     vowels = [i for i, phoneme in enumerate(phonemes) if phoneme != plain[i]]
     for i in [i for i in vowels if not phonemes[i].endswith("0")][-1:]:
@@ -29,13 +26,27 @@ def phonemic_classes(word: str, phonemes: list[str]) -> Iterator[str]:
         yield " ".join(["sounds", *plain[:i], "_", *plain[i + 1 :]])
 
 
-def letter_draft(letter: str) -> Draft:
-    table = word_table()
+def _words(language: Language, letter: str, script: Script) -> list[dict[str, Any]]:
+    """Under N, no word with Ñ."""
+    table, passed = language.table, language.settings["letters"].get("hesitations", ())
     initials = pc.utf8_slice_codeunits(pc.utf8_normalize(table["word"], "NFKD"), 0, 1)
-    rows = table.filter(pc.equal(initials, letter)).to_pylist()
+    rows = table.filter(pc.and_(pc.equal(initials, letter), table["kind"].is_valid())).to_pylist()
+    return [
+        row | {"language": language}
+        for row in rows
+        if row["word"] not in passed and script.fold(row["word"][0]) == letter
+    ]
+
+
+def letter_draft(letter: str, languages: Languages) -> Draft:
+    script = script_of(languages)
+    rows = [row for each in languages for row in _words(each, letter, script)]
     rows.sort(key=lambda row: (row["kind"] == "proper", -(row["zipf"] or 0)))
-    rows = [row for row in rows if row["word"] not in HESITATIONS]
-    classes = [tuple(phonemic_classes(r["word"], (r["phonemes"] or "").split())) for r in rows]
+    classes = [
+        tuple(phonemic_classes(script.fold(row["word"]), (row["phonemes"] or "").split()))
+        for row in rows
+    ]
+    above, below = languages[0].settings["letters"].get("linked", {}).get(letter, LINKED)
 
     # A class of sound adds nothing unless it joins words that begin differently.
     beginnings = defaultdict(set)
@@ -45,13 +56,16 @@ def letter_draft(letter: str) -> Draft:
     useful = [name for name, found in beginnings.items() if len(found) > 1 or name in found]
     return Draft(
         entries=[
-            Entry(row["word"], (), own, (row["kind"], f"root:{row['root']}"))
+            Entry(row["word"], (), own, (row["kind"], f"root:{row['language'].code} {row['root']}"))
             for row, own in zip(rows, classes)
         ],
         subcategories=useful,
-        fillers=english_fillers(),
+        wordings=[
+            Wording(each, [(r["word"],) * (r["language"] is each) for r in rows], each.fillers)
+            for each in languages
+        ],
         letter=letter,
         # Just below the fraction, which a similarity may miss by rounding.
-        linked=LINKED.get(letter, 2 / 7) - 1e-9,
+        linked=above / below - 1e-9,
         properties={"frequency": np.array([row["zipf"] or np.nan for row in rows], np.float32)},
     )

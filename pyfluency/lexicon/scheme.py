@@ -20,10 +20,11 @@ from ..io.reader import read_table
 from ..io.sheet import Row
 from ..io.text import read_text
 from ..io.workbooks import workbook_rows, workbook_sheets
-from .builtin import add_derived
-from .draft import Draft
-from .folding import fold
-from .language import english_fillers, english_words
+from .builtin import add_derived, family_settings, named_entries
+from .dictionary import frequencies
+from .draft import Draft, Wording
+from .folding import fold, script_of
+from .language import Language, Languages, built_in_languages, languages_in
 from .sources import Entry, families, read_family
 
 log = logging.getLogger("pyfluency")
@@ -90,18 +91,45 @@ def _in_order(pairs: list[tuple[str, str]], path: Path, form: str) -> list[tuple
     return pairs
 
 
+def _known(language: Language, task: str, languages: Languages) -> dict[str, str]:
+    """The built-in entry behind each of a language's folded names for a task."""
+    named = named_entries(language, families()[task]) if task in families() else []
+    return {script_of(languages).fold(name): base for base, e in named for name in e.aliases}
+
+
+def _language_of(words: set[str], task: str, path: Path) -> Languages:
+    """The built-in language that has most of a scheme's words, if it has over half."""
+    counts = {}
+    for language in built_in_languages().values():
+        own = (language,)
+        known = frequencies(own).keys() | _known(language, task, own).keys()
+        counts[own] = sum(script_of(own).fold(word) in known for word in words)
+        if language.is_source and 2 * counts[own] > len(words):
+            return own
+    best = max(counts, key=counts.__getitem__)
+    if 2 * counts[best] > len(words):
+        log.info("%s: read as %s. --language overrules that.", path, best[0].name)
+        return best
+    log.info("%s: in no built-in language, so words match only as the scheme spells them.", path)
+    return ()
+
+
 def scheme_draft(path: Path, task: str, language: str | None, notices: list[Notice]) -> Draft:
-    """A scheme's words. If they are English, they borrow the built-in task's similarities."""
+    """A scheme's words. In a built-in language, they borrow the built-in task's similarities."""
+    pairs = read_pairs(path, SCHEME, notices)
+    words = {word.lower() for subcategory, word in pairs if fold(subcategory) != FILLER}
+    languages = languages_in(language) if language else _language_of(words, task, path)
+    key_of = script_of(languages).fold
     names: dict[str, str] = {}
     labels: dict[str, str] = {}
     groups: dict[str, list[str]] = defaultdict(list)
     fillers = []
-    for subcategory, word in read_pairs(path, SCHEME, notices):
+    for subcategory, word in pairs:
         if fold(subcategory) == FILLER:
             fillers.append(word)
             continue
-        label, own = labels.setdefault(fold(subcategory), subcategory), groups[fold(word)]
-        names.setdefault(fold(word), word.lower())
+        label, own = labels.setdefault(fold(subcategory), subcategory), groups[key_of(word)]
+        names.setdefault(key_of(word), word.lower())
         own += [label] * (label not in own)
         if len(own) > MAX_ENTRY_SUBCATEGORIES or len(labels) > MAX_SUBCATEGORIES:
             raise InputError(
@@ -110,38 +138,28 @@ def scheme_draft(path: Path, task: str, language: str | None, notices: list[Noti
                 " Check that the subcategory comes first in each row."
             )
     entries = [Entry(word, subcategories=tuple(groups[key])) for key, word in names.items()]
-    draft = Draft(entries, list(labels.values()), fillers, singulars=True)
-
-    family = read_family(families()[task]) if task in families() else None
-    known = {
-        fold(n): e.word for e in (family.entries if family else ()) for n in (e.word, *e.aliases)
-    }
-    if language:
-        draft.english = language.lower().replace("_", "-").split("-")[0] in ("en", "eng", "english")
-    else:
-        n_english = sum(key in english_words() or key in known for key in names)
-        draft.english = 2 * n_english > len(names)
-        if not draft.english:
-            log.info("%s: not English, so words match only as the scheme spells them.", path)
-    if draft.english:
-        draft.fillers = fillers + english_fillers()
-    if draft.english and family:
-        draft.modifiers = family.settings.get("modifiers", [])
-        draft.inflection = family.settings["inflection"]
-        draft.never = family.settings.get("never", [])
+    own_names: list[tuple[str, ...]] = [(word,) for word in names.values()]
+    wordings = [Wording(each, own_names, fillers + each.fillers) for each in languages]
+    draft = Draft(entries, [*labels.values()], wordings or [Wording(None, own_names, fillers)])
+    draft.singulars = True
+    if languages and (family := families().get(task)):
+        draft.inflection, known = read_family(family).settings["inflection"], dict[str, str]()
+        for wording, each in zip(wordings, languages):
+            settings = family_settings(each, family)
+            wording.modifiers, wording.never = (
+                settings.get("modifiers", []),
+                settings.get("never", []),
+            )
+            known = _known(each, task, languages) | known
         if len(names) <= MAX_PAIRED_WORDS:
-            words = [known.get(key) or known.get(key.removesuffix("s")) for key in names]
-            add_derived(draft, families()[task], words)
+            bases = [known.get(key) or known.get(key.removesuffix("s")) for key in names]
+            add_derived(draft, family, bases)
     return draft
-
-
-def _rows_by_name(draft: Draft) -> dict[str, int]:
-    return {fold(entry.word): row for row, entry in enumerate(draft.entries)}
 
 
 def read_vectors(path: Path, draft: Draft) -> F32:
     """Each entry's vector from lines of a word and numbers, as word2vec and GloVe write them."""
-    rows = _rows_by_name(draft)
+    rows, fold = draft.rows_by_name(), draft.script.fold
     found: dict[int, list[float]] = {}
     width = 0
     for line, text in enumerate(read_text(path).splitlines(), 1):
@@ -169,8 +187,10 @@ def read_vectors(path: Path, draft: Draft) -> F32:
 
 def read_properties(path: Path, draft: Draft) -> dict[str, F32]:
     """Each entry's values from a table whose first column is the word."""
-    table, rows = read_table(path), _rows_by_name(draft)
-    entries = np.array([rows.get(fold(word or ""), -1) for word in table[0].to_pylist()], np.int64)
+    table, rows = read_table(path), draft.rows_by_name()
+    entries = np.array(
+        [rows.get(draft.script.fold(word or ""), -1) for word in table[0].to_pylist()], np.int64
+    )
     if table.num_columns < 2 or not (entries >= 0).any():
         raise InputError(f"{path}: expected words of the lexicon, then named columns of numbers.")
     properties = {}

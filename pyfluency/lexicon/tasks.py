@@ -21,6 +21,13 @@ from ..core.model_file import make_root
 from ..core.notices import Notice
 from ..core.options import ScoringOptions
 from ..io.saving import whole_file
+from .language import (
+    Languages,
+    built_in_languages,
+    codes_of_languages,
+    languages_in,
+    no_such_language,
+)
 from .norms import published_norms
 from .sources import families
 
@@ -35,14 +42,31 @@ def load_task(name: str, options: ScoringOptions, notices: list[Notice]) -> Task
             f'The task "{name}" is not built in. Use one of: {", ".join(families())},'
             " letter_a to letter_z. Or give your own words with --scheme."
         )
+    languages = () if options.scheme else _checked_languages(name, options.language)
     words = replace(options, clusters=None, time_limit=None)
-    task = _compile(name, words, notices) if options.files() else _cached(name, words)
-    usual = not (options.scheme or options.preset) and options.rules == _DEFAULTS.rules
+    if options.files() or not set(languages) <= set(built_in_languages().values()):
+        task = _compile(name, words, notices)
+    else:
+        task = _cached(name, replace(words, language=codes_of_languages(languages)))
+    usual = len(languages) == 1 and not options.preset and options.rules == _DEFAULTS.rules
     return task._replace(
-        norms=published_norms(name) if usual else None,
+        norms=published_norms(name, languages[0]) if usual else None,
         clustering=CLUSTERINGS.index(str(options.clusters)),
         time_limit=options.time_limit or np.inf,
     )
+
+
+def _checked_languages(task: str, language: str | None) -> Languages:
+    if not (languages := languages_in(language)):
+        raise no_such_language(str(language), "", "Or give its folder, or a --scheme in it.")
+    for each in languages:
+        if not each.has_task(task):
+            others = ", ".join(c for c, one in built_in_languages().items() if one.has_task(task))
+            raise InputError(
+                f'The task "{task}" is not built in for {each.name}, only for: {others}. Give'
+                " your own words with --scheme."
+            )
+    return languages
 
 
 @lru_cache(16)
@@ -76,9 +100,9 @@ def _compile(name: str, options: ScoringOptions, notices: list[Notice]) -> Task:
     if options.scheme:
         draft = scheme_draft(options.scheme, name, options.language, notices)
     elif name in LETTER_TASKS:
-        draft = letter_draft(name[-1])
+        draft = letter_draft(name[-1], languages_in(options.language))
     else:
-        draft = category_draft(name)
+        draft = category_draft(name, languages_in(options.language))
     if options.vectors:
         draft.vectors, draft.linked = read_vectors(options.vectors, draft), None
     if options.properties:

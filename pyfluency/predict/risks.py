@@ -18,6 +18,7 @@ from pyfluency_kernels.cautions import (
     CAPPED,
     DOUBTFUL_HISTORY,
     IMPUTED,
+    OTHER_LANGUAGE,
     VISIT_ORDER,
     cautions_in,
 )
@@ -36,6 +37,7 @@ from ..core.notices import Notice, caution_notices, tallied
 from ..core.study_options import VisitOptions
 from ..io.cells import Mask, list_array, offsets_of
 from ..scoring.audit import caution_column
+from ..scoring.languages import as_advice
 from ..scoring.model import Model
 from .contributors import as_texts
 from .features import VisitTables, as_tables, derive
@@ -131,6 +133,18 @@ def _reasons(
     for task, own in zip(cohort.tasks, lists.T):
         for each in cautions_in(np.bitwise_or.reduce(own, initial=0)):
             notes[f"{task}: " * (len(cohort.tasks) > 1) + each.words] = own & each.bit != 0
+        if cohort.model and (own & OTHER_LANGUAGE).any():
+            present, every = (
+                cohort.present(task),
+                visits.cautions.reshape(len(cohort), -1)[:, cohort.tasks.index(task)],
+            )
+            codes = np.full(len(cohort), None)
+            engine = cohort.model.engine(task)
+            codes[present] = cohort.model.reads_as(
+                engine, cohort.task_lists(task), every[present]
+            ).to_pylist()
+            for code in sorted(set(codes) - {None}):
+                notes[f"{task} is in {as_advice(code)}"] = codes[rows] == code
     unlisted = ~np.any([cohort.present(task)[rows] for task in cohort.tasks] or [rows >= 0], axis=0)
     notes[status.MESSAGES[status.NO_LIST]] = unlisted
     values, model = cohort.covariates[rows], pack(predictor._replace(members=()))

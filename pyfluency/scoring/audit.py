@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyfluency_kernels.arrays import I32, I64
+from pyfluency_kernels.arrays import I32, I64, U8
 from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.strings import read_strings
@@ -41,6 +41,7 @@ class Word(NamedTuple):
     slope_switch: int | None
     cluster_start: int | None
     repeats: str | None
+    language: str | None
 
 
 class CorrectWords(NamedTuple):
@@ -57,6 +58,11 @@ class Labels:
 
     def __init__(self, task: Task) -> None:
         self._lexicon = task.lexicon
+        self.languages = read_strings(task.languages) if task.languages else []
+
+    def codes(self, languages: U8) -> pa.Array:
+        known = pa.array(languages, mask=languages >= len(self.languages))
+        return pa.array(self.languages, pa.string()).take(known)
 
     @cached_property
     def words(self) -> pa.Array:
@@ -94,6 +100,7 @@ def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[Trail
         "slope_switch": _codes(words.slope_switch),
         "cluster_start": pa.array(words.cluster_start + np.int64(1), mask=words.cluster_start < 0),
         "repeats": responses.take(pa.array(opening + words.first, mask=~repeated)),
+        "language": labels.codes(words.language),
     }
     return trail, pa.table(columns)
 

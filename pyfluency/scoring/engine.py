@@ -14,6 +14,7 @@ from pyfluency_kernels.arrays import F64, I32, U8
 from pyfluency_kernels.parts import carve, scratch_bytes
 from pyfluency_kernels.scoring import Results, score_batch, scoring_bytes
 from pyfluency_kernels.text.reading import Batch
+from pyfluency_kernels.text.tokens import Folding
 from pyfluency_kernels.words import Words
 
 from ..core.errors import InputError
@@ -47,7 +48,7 @@ def string_buffers(strings: pa.StringArray) -> tuple[U8, I32]:
     return fixed(np.frombuffer(text or b"", np.uint8), np.uint8), fixed(starts, np.int32)
 
 
-def batch_of(lists: Lists, reviewed: bool = False) -> Batch:
+def batch_of(lists: Lists, folding: Folding, reviewed: bool = False) -> Batch:
     offsets = lists.responses.offsets.to_numpy()
     text, starts = string_buffers(lists.responses.flatten())
     verdicts = UNJUDGED
@@ -62,16 +63,16 @@ def batch_of(lists: Lists, reviewed: bool = False) -> Batch:
         fixed(verdicts, np.uint8),
         UNCAUTIONED if lists.cautions is None else fixed(lists.cautions, np.int32),
         float(lists.duration),
-        label_key(lists.speaker) if lists.speaker else 0,
+        label_key(lists.speaker, folding) if lists.speaker else 0,
         reviewed,
     )
 
 
-def label_key(label: str) -> int:
-    from ..lexicon.folding import fold
+def label_key(label: str, folding: Folding) -> int:
+    from ..lexicon.folding import fold_as
     from ..lexicon.keys import hash_names
 
-    return int(hash_names([fold(label)])[0].view(np.int64)[0])
+    return int(hash_names([fold_as(folding, label)])[0].view(np.int64)[0])
 
 
 def batch_of_one(responses: Any, onsets: Any) -> Batch:

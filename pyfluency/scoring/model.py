@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels import declarations as at
-from pyfluency_kernels.arrays import I64, U8
+from pyfluency_kernels.arrays import I32, I64, U8
+from pyfluency_kernels.cautions import OTHER_LANGUAGE
 from pyfluency_kernels.container import pack, root_index, unpack
 from pyfluency_kernels.model import Root, Task
 from pyfluency_kernels.parts import CHECKSUM_WORD, open_part, word_at
@@ -22,12 +24,15 @@ from ..core.keywords import refuse_any
 from ..core.lists import KEYS, Lists
 from ..core.model_file import check_model, make_root, read_card
 from ..core.notices import Notice, tallied
-from ..core.options import Names, NormOptions, ScoringOptions
-from ..io.names import task_in, task_name, task_names
+from ..core.options import FILES, Names, NormOptions, ScoringOptions
+from ..io.cells import mask
+from ..io.names import named, task_in, task_name, task_names
 from ..io.saving import PathLike, whole_file
 from ..io.text import opening
+from ..lexicon.language import source_language
 from ..lexicon.tasks import LETTER_TASKS, load_task
 from .audit import caution_column, with_columns
+from .languages import stated_languages, the_language
 from .norms import norm_columns, without_norms
 from .overrides import Overrides
 from .pickling import restored, shrunk
@@ -41,12 +46,8 @@ def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> 
         raise InputError(
             f"A scheme is for one task, and here are {', '.join(names)}. Choose with --task."
         )
-    english = (checked.language or "en").lower()[:2] == "en"
     ruled = checked.rules != ScoringOptions().checked().rules
     problems = {
-        "--language says what language a --scheme is in. The built-in tasks are English.": (
-            not english and not checked.scheme
-        ),
         "--rules are for the built-in categories, not for a letter or a scheme. Leave them out.": (
             ruled and (checked.scheme or set(names) <= set(LETTER_TASKS))
         ),
@@ -66,6 +67,7 @@ class Model:
         self.parts: Root = unpack(file)
         self.tasks = tuple(read_strings(task.name)[0] for task in self.parts.tasks)
         links = open_part(file, root_index(file), Root).tasks.tolist()
+        self._others: dict[tuple[str, str], TaskEngine] = {}
         self._engines = {
             name: TaskEngine(name, file, link, task, overrides)
             for name, link, task in zip(self.tasks, links, self.parts.tasks)
@@ -154,6 +156,7 @@ class Model:
                 arrays = {name: pa.array(v, from_pandas=True) for name, v in columns.items()}
                 table, found = with_columns(table, **arrays), found | more
             after = table.column_names.index("unreadable") + 1
+            table = table.add_column(after, "reads_as", self.reads_as(task, own, found))
             pieces.append((task, rows, table.add_column(after, "cautions", caution_column(found))))
             tally += tallied(found)
         return self._joined(lists, pieces), tally
@@ -168,10 +171,14 @@ class Model:
         return self._joined(lists, pieces)
 
     def default_groups(self, lists: Lists) -> int:
-        timing = at.TIMING * (lists.onsets is not None)
+        further = at.TIMING * (lists.onsets is not None)
         given = self.card.get("scoring", ())
         properties = at.PROPERTIES * ("properties" in given) | at.SIMILARITY * ("vectors" in given)
-        return at.COUNTS | at.CLUSTERS | at.SEMANTIC | at.ICA | timing | properties
+        several = any(task.n_languages > 1 for task in self.parts.tasks)
+        if stated := self._stated(lists):
+            several |= bool(pc.any(pc.match_substring(stated, ",")).as_py())
+        further |= at.LANGUAGES * several
+        return at.COUNTS | at.CLUSTERS | at.SEMANTIC | at.ICA | further | properties
 
     def engine(self, name: str | None, place: str = "") -> TaskEngine:
         if name is None and len(self.tasks) == 1:
@@ -191,8 +198,54 @@ class Model:
         )
         return InputError(f"{place}{problem}. Use one of: {', '.join(self.tasks)}.{others}")
 
+    def _stated(self, lists: Lists) -> pa.Array | None:
+        """The lists' languages, unless the model was told its own or takes them as a covariate."""
+        taken = named(self.card.get("covariates", []), "language")
+        told = {"language", "scheme"} & set(self.card.get("scoring", ()))
+        return None if told or taken else stated_languages(lists)
+
+    def cautioned(self, lists: Lists) -> Lists:
+        """With a caution for each list that is said to be in another language than the model."""
+        if (stated := self._stated(lists)) is None:
+            return lists
+        return lists.cautioned(OTHER_LANGUAGE * mask(pc.not_equal(stated, source_language().code)))
+
+    def reads_as(self, task: TaskEngine, lists: Lists, found: I32) -> pa.Array:
+        """The language of each list that has the caution other_language, where it is known."""
+        heard = task.reads_as(lists, found)
+        if not (flagged := found & OTHER_LANGUAGE != 0).any() or not (
+            stated := self._stated(lists)
+        ):
+            return heard
+        own = task.language or source_language().code
+        return pc.coalesce(
+            heard, pc.if_else(flagged & mask(pc.not_equal(stated, own)), stated, None)
+        )
+
     def split(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
-        """Each task's engine, the rows of its lists (None for all) and the lists."""
+        """The engine of each task and language, the rows of its lists (None for all) and the lists.
+
+        A model of built-in tasks alone scores each list in its stated language.
+        """
+        scoring = self.card.get("scoring", {})
+        if self.parts.predictor or scoring.keys() & {*FILES}:
+            yield from self.by_task(self.cautioned(lists))
+            return
+        for task, rows, own in self.by_task(lists):
+            stated = self._stated(own)
+            codes = stated.fill_null(source_language().code) if stated else pa.nulls(0)
+            if (found := pc.unique(codes).to_pylist()) in ([], [source_language().code]):
+                yield task, rows, own
+                continue
+            for code in found:
+                part = np.flatnonzero(mask(pc.equal(codes, code)))
+                if code != source_language().code and (task.name, code) not in self._others:
+                    file = model_file(task.name, ScoringOptions(**scoring, language=code), [])
+                    self._others[task.name, code] = Model(file, self.overrides).engine(None)
+                engine = self._others.get((task.name, code), task)
+                yield engine, part if rows is None else rows[part], own.take(part)
+
+    def by_task(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
         column = lists.table["task"]
         names = pc.unique(column).to_pylist() or self.tasks[:1]
         for name in names:
@@ -221,22 +274,31 @@ class Model:
         return pa.concat_tables(tables, promote_options="default").take(order)
 
 
+def model_to_fit(
+    lists: Lists, task: Names, options: ScoringOptions, overrides: Any = None
+) -> Model:
+    """`model_for` in the one language of the lists, to which norms or a predictor will belong."""
+    if options.language is None:
+        options = replace(options, language=the_language(lists))
+    return model_for(lists, task, options, overrides)
+
+
 def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any = None) -> Model:
     """A model of `task`, or else of the tasks that the lists name."""
-    named, notices = pc.unique(lists.table["task"]).to_pylist(), list[Notice]()
-    if task is None and None in named:
+    found, notices = pc.unique(lists.table["task"]).to_pylist(), list[Notice]()
+    if task is None and None in found:
         if not options.scheme:
             raise InputError(
                 f"{lists.source}: the task is not named. Give it, as in --task animals."
             )
         task = Path(options.scheme).stem
-    known = [name for name in named if name and task_in(name) == name]
-    for name in [n for n in named if n not in known and known and not (task or options.scheme)]:
+    known = [name for name in found if name and task_in(name) == name]
+    for name in [n for n in found if n not in known and known and not (task or options.scheme)]:
         raise InputError(
             f'{lists.source}: the task "{name}" is not built in. Score the others with --task'
             f' {",".join(known)}, and this one with --task "{name}" and its own --scheme.'
         )
-    return Model(model_file(task or named or "animals", options, notices), overrides, notices)
+    return Model(model_file(task or found or "animals", options, notices), overrides, notices)
 
 
 def check_timed(timed: bool, options: ScoringOptions, source: object) -> None:

@@ -21,6 +21,7 @@ from ..io.names import named, task_name
 from ..io.reader import read_table
 from ..io.reviews import is_ruling
 from ..io.texts import numbered
+from .audit import with_columns
 from .engine import Trail
 
 IGNORE = "ignore"
@@ -181,17 +182,27 @@ class Overrides:
 
     def apply(self, lists: Lists, task: str, read: Reader) -> Reviewed | None:
         """Rewrite the lists, if any row changes how `read` reads them."""
-        trail, words = read(lists, True)
-        texts: dict[int, str] = {}
+        given = (
+            np.zeros(len(lists.responses.flatten()), np.uint8)
+            if lists.rulings is None
+            else lists.rulings
+        )
+        shown = (
+            None
+            if lists.rulings is None
+            else np.where(given == IGNORED, NO_ASIDE, given).astype(np.uint8)
+        )
+        trail, words = read(replace(lists, rulings=shown), True)
+        ruled = given[trail.words.item]
+        words = with_columns(words, status=pc.if_else(ruled == IGNORED, IGNORE, words["status"]))
+        texts = {i: words["response"][i].as_py() for i in np.flatnonzero(ruled == IGNORED).tolist()}
         corrections: dict[str, Override] = {}
         verdicts = np.where(trail.words.status == ASIDE, IS_ASIDE, NO_ASIDE).astype(np.uint8)
         # Alone in a cell, it would be taken for the member that it sounds like.
         verdicts[(trail.words.reason == SOUND_ALIKE) & (trail.words.entry < 0)] = VERDICTS[
             "intrusion"
         ]
-        if lists.rulings is not None:
-            ruled = lists.rulings[trail.words.item]
-            verdicts = np.where(ruled, ruled, verdicts)
+        verdicts = np.where(ruled, ruled, verdicts)
         for i, text, verdict, override, renamed in self._changes(lists, task, read, trail, words):
             texts[i], verdicts[i] = text, verdict or NO_ASIDE
             if renamed:
@@ -246,6 +257,10 @@ class Overrides:
                 "An override matches no response.",
                 (f'{place}: "{override.response}"',),
             )
+
+
+def no_overrides() -> Overrides:
+    return Overrides(pa.table({"response": [""], "status": [""]})[:0])
 
 
 def _change(override: Override, word: dict[str, Any]) -> tuple[str | None, int]:

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from pyfluency_kernels import declarations as at
 from pyfluency_kernels.arrays import F64, I32, U8
-from pyfluency_kernels.cautions import codes_of
+from pyfluency_kernels.cautions import OTHER_LANGUAGE, codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.scoring import Results
 from pyfluency_kernels.text.reading import NO_TALK, Batch
 from pyfluency_kernels.verdicts import IGNORED
-from pyfluency_kernels.words import ASIDE, CORRECT, OVERRIDE, REASONS
+from pyfluency_kernels.words import ASIDE, CORRECT, NO_LANGUAGE, OVERRIDE, REASONS
 
 from ..core.errors import InputError
 from ..core.lists import Lists
@@ -34,7 +34,7 @@ from .audit import (
     with_other_rows,
 )
 from .engine import NO_BYTES, NO_STARTS, Call, Trail, batch_of, batch_of_one, lists_of_one
-from .overrides import IGNORE, Overrides, Reviewed
+from .overrides import IGNORE, Overrides, Reviewed, no_overrides
 
 EVERY_GROUP = sum(at.GROUPS.values())
 
@@ -115,6 +115,7 @@ class TaskEngine:
     ) -> None:
         self.name, self.labels, self.overrides = name, Labels(task), overrides
         self.part, self.measures = task, measures_of(task)
+        self.language = ",".join(self.labels.languages[: task.n_languages])
         self.places = {measure.name: place for place, measure in enumerate(self.measures)}
         columns = np.arange(len(self.measures), dtype=np.int32)
         self.everything = Call(model, link, EVERY_GROUP, columns, len(columns))
@@ -154,7 +155,11 @@ class TaskEngine:
 
     def words(self, lists: Lists) -> tuple[I32, pa.Table]:
         """Where each list's rows start, and a row for each response and each that is ignored."""
-        batch, reviewed = self._reviewed(lists)
+        # Only rewritten lists keep the places of their ignored responses.
+        ignores = lists.rulings is not None and IGNORED in lists.rulings
+        batch, reviewed = self._reviewed(
+            lists, self.overrides or (no_overrides() if ignores else None)
+        )
         (starts, words, found), table = audit(self.everything, self.labels, batch, lists.place)
         if reviewed is not None:
             typed, rulings = reviewed.typed, reviewed.lists.rulings
@@ -197,14 +202,28 @@ class TaskEngine:
             np.diff(before[starts]),
         )
 
-    def _reviewed(self, lists: Lists) -> tuple[Batch, Reviewed | None]:
+    def reads_as(self, lists: Lists, found: I32) -> pa.Array:
+        """The language of each list that has the caution other_language, where it is known."""
+        rows = np.flatnonzero(found & OTHER_LANGUAGE)
+        if not len(rows):
+            return pa.nulls(len(found), pa.string())
+        call, flagged = self.everything._replace(groups=at.COUNTS), lists.take(rows)
+        starts, words, _ = call.words(self._reviewed(flagged)[0], flagged.place)
+        languages = np.full(len(found), NO_LANGUAGE, np.uint8)
+        other = words.language >= self.part.n_languages
+        np.minimum.at(languages, np.repeat(rows, np.diff(starts))[other], words.language[other])
+        return self.labels.codes(languages)
+
+    def _reviewed(
+        self, lists: Lists, overrides: Overrides | None = None
+    ) -> tuple[Batch, Reviewed | None]:
         """The batch to score once overrides are applied, and what its changed strings were."""
-        if self.overrides is None:
-            return batch_of(lists), None
-        reviewed = self.overrides.apply(lists, self.name, self._unreviewed)
-        return batch_of(reviewed.lists if reviewed else lists, reviewed=True), reviewed
+        overrides = overrides or self.overrides
+        reviewed = overrides.apply(lists, self.name, self._unreviewed) if overrides else None
+        own = reviewed.lists if reviewed else lists
+        return batch_of(own, self.part.folding, self.overrides is not None), reviewed
 
     def _unreviewed(self, lists: Lists, with_talk: bool) -> tuple[Trail, pa.Table]:
-        call = self.everything._replace(groups=at.COUNTS)
-        batch = batch_of(lists) if with_talk else batch_of(lists)._replace(speaker=NO_TALK)
+        call, batch = self.everything._replace(groups=at.COUNTS), batch_of(lists, self.part.folding)
+        batch = batch if with_talk else batch._replace(speaker=NO_TALK)
         return audit(call, self.labels, batch, lists.place)

@@ -147,7 +147,6 @@ def test_an_option_acts_or_is_refused(command, option, result):
         "score said.txt --task animals --speaker PAR",
         "score said.txt --task animals --visit-column v",
         "score said.txt --task animals --time-limit 60",
-        "score said.txt --task animals --language es",
         "score said.txt --task animals --female 1 --male 2",
         "score said.txt --task letter_f --rules forms=merge",
         "score said.txt --task animals --time-limit 60 --time-limit 30",

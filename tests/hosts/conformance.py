@@ -21,10 +21,12 @@ import numpy as np
 import pandas as pd
 
 import pyfluency as pf
+from benchmarks.languages import MARKED, blind_lists
 from benchmarks.specimens import SPECIMENS, cohort, trained
 from benchmarks.talk import SETS, unmarked
 from pyfluency.cohort.loading import load_visits
 from pyfluency.core.study_options import VisitOptions
+from pyfluency.lexicon.language import languages_in
 from pyfluency.predict.risks import assess
 from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, fixed
 from pyfluency.scoring.task import ListScore
@@ -39,7 +41,7 @@ from pyfluency_kernels.verdicts import VERDICTS as CODES
 
 NAN = math.nan
 VERDICTS = {None: 0} | CODES
-WORD_TEXTS = ("word", "status", "reason", "suggestion")
+WORD_TEXTS = ("word", "status", "reason", "suggestion", "language")
 WORD_NUMBERS = ("onset", "switch", "drop_switch", "delta_switch", "slope_switch", "cluster_start")
 
 
@@ -317,6 +319,15 @@ def stored(folder):
 def time_limit():
     scorer = pf.Scorer("animals", time_limit=60)
     return scorer, scoring_all(scorer, "animals", AWKWARD)
+
+
+def languages(codes):
+    """Each language's own transcripts, and lists in it and in others."""
+    scorer = pf.Scorer("animals", language=codes)
+    lines = [line for each in languages_in(codes) for line in each.lines("talk.tsv")[:12]]
+    speech = [said([MARKED.sub(r"\2", line.split("\t")[1])], transcript=True) for line in lines]
+    typed = [said(words) for code in ("es", "de", "ru") for words in blind_lists(code)[:3]]
+    return scorer, scoring_all(scorer, "animals", speech + typed + AWKWARD[:9])
 
 
 def letter_p(shared):

@@ -72,6 +72,8 @@ class Tablet:
         scorer.save(self.folder / "m.pfm")
         expect(self("#loaded")).not_to_be_empty()
         self("#model").set_input_files(self.folder / "m.pfm")
+        if scorer.parts.predictor:
+            expect(self("#loaded")).to_contain_text("Model: ")
         return self.folder / "m.pfm"
 
     def export(self):

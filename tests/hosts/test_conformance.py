@@ -43,6 +43,7 @@ def saved(sets, folder):
 def made_up(tmp_path_factory):
     sets = {method: conformance.trained_model(method) for method in SPECIMENS}
     sets |= {"builtin": conformance.builtin_tasks(), "builtin_limited": conformance.time_limit()}
+    sets |= {f"builtin_{code}": conformance.languages(code) for code in ("en,es", "de", "ru")}
     (folder := tmp_path_factory.mktemp("set") / "modèles-模型").mkdir()  # in no one code page
     return saved(sets, folder)
 

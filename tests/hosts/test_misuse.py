@@ -98,7 +98,7 @@ def test_offsets_outside_a_batch_are_refused(library, model, strings, lists):
 @pytest.mark.parametrize("index", [-(2**31), -1, 10**6, 2**31 - 1])
 def test_an_index_out_of_range_finds_nothing(library, model, index):
     c = library.c
-    for names in range(c.PF_SCORE_GROUPS + 2):
+    for names in range(c.PF_LANGUAGES + 2):
         assert not c.pf_name(model.handle, names, 0, index)
     assert c.pf_count(model.handle, c.PF_SCORES, index) == 0
     assert math.isnan(c.pf_word_number(model.work, index, c.PF_WORD_STRING))

@@ -48,6 +48,8 @@ def test_r_cmd_check_notes_only_the_compiled_library(built, tool, tmp_path):
         "words <- words[sample(nrow(words)), ]",
         "names(words) <- toupper(names(words)); words$TASK <- toupper(words$TASK)",
         "words[] <- lapply(words, function(column) factor(paste0(column, ' ')))",
+        "words <- rbind(words, transform(words[1, ], response = 'N/A', position = 0, onset = NA))",
+        "words$not.valid <- 'n/a'; names(words)[names(words) == 'task'] <- 'Category'",
         "words$age[duplicated(words[c('participant', 'visit')])] <- NA",
     ],
 )
@@ -74,6 +76,8 @@ def test_a_doubtful_data_frame_is_refused_with_its_cause(in_r):
         "words$onset[1] <- '0:05'": '"0:05", which is no number',
         "words$position[2] <- 1": "a position is missing or comes twice",
         "words$task <- 'boats'": 'task "boats" is not in this model',
+        "words$participant[1] <- tolower(words$participant[1])": "only in letter case",
+        "words$visit[words$visit == 2] <- -99": "no codes such as",
         "words$ruling <- 'good'": '"good" is not a ruling',
         "words$visit <- paste0('V', words$visit)": "their order is not known",
     }

@@ -24,7 +24,9 @@ KEPT = "navigator.serviceWorker.ready.then(() => true)"
 def folder(bindings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tablet")
     path = f"PATH={COMMAND.parent}{os.pathsep}{os.environ['PATH']}"
-    run("env", path, "sh", bindings / "tablet/assemble.sh", folder, "animals,letter_f")
+    run(
+        "env", path, "sh", bindings / "tablet/assemble.sh", folder, "animals,letter_f", "animals:es"
+    )
     return folder
 
 
@@ -122,7 +124,6 @@ def test_nothing_is_carried_over_to_the_next_person(app):
     expect(app("#test")).to_be_hidden()
     app.give("008", ["cat"])
     app("#done").tap()
-    app.agrees = False
     app.start("007", "letter_f", visit=4)
     app.finish()
     found = [(each["participant"], each["visit"], each.get("age")) for each in records(app)]
@@ -144,6 +145,46 @@ def test_a_test_is_relabelled_and_no_ones_facts_change_unasked(app):
     app("#start").tap()
     expect(app("#title")).to_have_text("p2 · visit 2 · vegetables")
     assert [(each["participant"], each["age"]) for each in records(app)] == [("p1", 70), ("p2", 81)]
+
+
+def test_a_test_that_moves_to_a_known_person_takes_their_facts(app):
+    for who, facts in ("p1", (80, "F", 8)), ("p2", (62, "M", 20)), ("p1", (81, "F", 8)):
+        app.give(who, ["dog"], **dict(zip(FACTS, facts)))
+        app("#done").tap()
+    app("#tests button").first.tap()
+    app("#correct").tap()
+    app.fill(participant="p2")
+    app("#start").tap()
+    expect(app("#person")).to_have_text("age not given · sex M · education 20")
+    assert not app.questions
+
+
+def test_text_left_in_the_box_lets_no_late_word_in(app):
+    app.start("a")
+    app.at(10)
+    app("#response").fill("l")
+    app.finish()
+    app.say((90, "ion"))
+    expect(app("#late")).to_contain_text("lion")
+    app.rule("lion", "As scored")
+    assert app.finish()["n_correct"] == 0
+
+
+def test_short_absences_add_up(app, server):
+    app.start("p1")
+    for seconds in (4, 8):
+        app.page.goto(f"{server.address}NOTICE.txt")
+        app.at(seconds)
+        app.page.goto(server.address)
+        expect(app("#clock")).to_have_text(f"{60 - seconds} s")
+        expect(app("#invalid")).to_be_checked(checked=seconds > 5)
+
+
+def test_each_test_is_scored_in_its_language(app):
+    shown = [app.give("a", ["el perro", "gatos", "perrito", "oso negro"], "animals es")]
+    app("#done").tap()
+    shown.append(app.give("b", ["dog", "cat"]))
+    assert [row["n_correct"] for row in assert_exported(app, shown)] == [3, 2]
 
 
 def test_a_word_after_time_counts_only_if_the_examiner_says_so(app):
@@ -259,7 +300,7 @@ def test_a_loaded_model_gives_the_risk_and_norms_of_the_command_line(app):
 
 def test_an_unreadable_list_shows_its_caution_and_no_count(app):
     scores = app.give("p1", ["perro", "gato", "caballo", "cat", "vaca"])
-    expect(app("#cautions")).to_contain_text("its language is not the lexicon's")
+    expect(app("#cautions")).to_contain_text("not the lexicon's. It reads as Spanish.")
     expect(app("#headline dd")).to_have_text(["–"] * 6)
     assert all(value != value for value in scores.values())
 

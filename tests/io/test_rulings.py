@@ -56,7 +56,36 @@ def test_overrides_apply_on_top():
     overrides = pd.DataFrame({"response": ["pig"], "word": [None], "status": ["correct"]})
     scorer = pf.Scorer("animals", overrides=overrides)
     assert scorer.score(TABLE)["n_correct"].fillna(-1).tolist() == [4, -1, 1]
-    assert scorer.words(TABLE).query("participant == 'a'")["status"].tolist() == ["correct"] * 4
+    assert scorer.words(TABLE).query("participant == 'a'")["status"].tolist() == [
+        *["correct"] * 3,
+        "ignore",
+        "ignore",
+        "correct",
+    ]
+
+
+def test_an_ignored_response_is_shown_and_can_be_restored():
+    assert pf.Scorer().words(TABLE)["status"].tolist().count("ignore") == 2
+    overrides = pd.DataFrame({"response": ["cow"], "word": [None], "status": ["correct"]})
+    assert pf.Scorer(overrides=overrides).score(TABLE)["n_correct"][0] == 4
+
+
+def test_rulings_are_no_evidence_of_another_task():
+    words = ["dog", "cat", "bear", "wolf", "fox", "cow"]
+    table = pd.DataFrame({"id": "a", "word": words, "ruling": [None, *["intrusion"] * 4, None]})
+    assert pf.score(table, task="animals")["unreadable"][0] == 0
+
+
+def test_plain_responses_and_ruled_ones_may_share_a_file():
+    ruled = [{"word": "dog"}, {"word": "saola", "ruling": "correct"}]
+    records = [{"id": "a", "responses": ["cat"]}, {"id": "b", "responses": ruled}]
+    assert pf.score(records, task="animals")["n_correct"].tolist() == [1, 2]
+
+
+def test_a_table_without_lists_cannot_mark_a_test():
+    table = cohort(()).assign(not_valid="yes")
+    with pytest.raises(pf.InputError, match="only beside word lists"):
+        pf.train(table, outcome="group", positive="impaired")
 
 
 def test_only_a_list_with_rulings_counts_as_reviewed():
@@ -73,6 +102,7 @@ def test_only_a_list_with_rulings_counts_as_reviewed():
     [
         (TABLE.assign(Ruling="fine"), '"fine" in the column "Ruling" is not a ruling'),
         ([{"id": 1, "responses": ["cat", "dog"], "ruling": ["correct"]}], "differ in number"),
+        ([{"id": 1, "word_1": "cat", "word_2": "dog", "ruling_2": "aside"}], "one response each"),
         ([{"id": 1, "responses": "cat, dog", "ruling": "correct"}], "one response each"),
     ],
 )

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.compiled import scorer_of
 
 MEMBERS = ["dog", "cat", "lion", "tiger", "owl"]
-FRUITS = ["banana", "apricot", "peach", "lemon", "grape"]
+FRUITS = ["cherry", "apricot", "peach", "lemon", "grape"]
 SPANISH = ["perro", "caballo", "conejo"]
 NONSENSE = ["xqzt", "vrrk", "zzkw"]
 WORDS = [*MEMBERS, *FRUITS, *SPANISH, *NONSENSE, "justice", "idea"]

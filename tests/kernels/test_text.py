@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyfluency.lexicon.folding import fold, folding_part
+from pyfluency.lexicon.folding import PLAIN_SCRIPT, fold
 from pyfluency.lexicon.keys import hash_names, key_table, spellings_part
 from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon, bisect, entry_of, look_up
 from pyfluency_kernels.parts import carve, scratch_bytes
@@ -41,7 +41,7 @@ def naive_fold(word):
 def tokens_of(data, run):
     tokens = carve(np.zeros(scratch_bytes(Tokens, 200), np.uint8), 0, Tokens, 200)
     folded, starts = np.zeros(3 * len(data) + 8, np.uint8), np.array([0, len(data)], np.int32)
-    n = run(folding_part(), np.frombuffer(data, np.uint8), starts, False, tokens, folded)
+    n = run(PLAIN_SCRIPT.part, np.frombuffer(data, np.uint8), starts, False, tokens, folded)
     return [
         (folded[tokens.bounds[t] : tokens.bounds[t + 1]].tobytes(), data[a:b])
         for t, (a, b) in enumerate(zip(tokens.start[:n], tokens.end[:n]))

@@ -5,6 +5,7 @@ from pytest import approx
 
 import pyfluency as pf
 from pyfluency.lexicon.inflection import noun_forms, verb_forms
+from pyfluency.lexicon.language import source_language
 
 
 @pytest.fixture
@@ -37,9 +38,9 @@ def test_a_scheme_however_it_was_saved(write, text, encoding):
     assert scorer.score_list(["cat", "dog"]).cumulative_similarity == approx(0.2)
 
 
-def test_no_english_rule_is_applied_to_another_language(write):
+def test_a_scheme_in_no_built_in_language_is_only_folded(write):
     rows = "huis,hond\nhuis,kat\nboerderij,varken\nboerderij,geit\nfiller,eh\n"
-    scorer = pf.Scorer("dieren", scheme=write("s.csv", rows))
+    scorer = pf.Scorer("dieren", scheme=write("s.csv", rows), language="none")
     words = ["HOND", "eh", "honds", "varkem", "and", "table"]
     assert statuses(scorer, words) == ["correct"] + ["unrecognized"] * 4
 
@@ -54,7 +55,7 @@ def test_no_english_rule_is_applied_to_another_language(write):
 )
 def test_published_schemes_in_other_languages(shared, name, words):
     scorer = pf.Scorer("animals", scheme=shared / "data/snafu" / name)
-    assert statuses(scorer, [*words, "the"]) == ["correct", "correct", "unrecognized"]
+    assert statuses(scorer, [*words, "xqzt"]) == ["correct", "correct", "unrecognized"]
 
 
 @pytest.mark.parametrize("row", ["Farm,cow,pig", "Farm cow"])
@@ -93,7 +94,9 @@ def test_own_vectors_and_properties(write):
 
 def test_inflections():
     for name, plural in {"fly": "flies", "fox": "foxes", "field mouse": "field mice"}.items():
-        assert plural in noun_forms(name)
-    assert {"hopping", "hopped", "hops"} <= set(verb_forms("hop")) - {"hoping"}
-    assert {"hoping", "hoped"} <= set(verb_forms("hope")) and "hoping" not in verb_forms("hop")
-    assert "tried on" in verb_forms("try on")
+        assert plural in noun_forms(source_language(), name)
+    assert {"hopping", "hopped", "hops"} <= set(verb_forms(source_language(), "hop")) - {"hoping"}
+    assert {"hoping", "hoped"} <= set(
+        verb_forms(source_language(), "hope")
+    ) and "hoping" not in verb_forms(source_language(), "hop")
+    assert "tried on" in verb_forms(source_language(), "try on")

@@ -10,7 +10,7 @@ struct pf_workspace {
     pf_input input;
     pf_cautions given, cautions; /* those that the host gave the list, and all that it has */
     refusal last;
-    double onsets[MAX_STRINGS];
+    double duration, onsets[MAX_STRINGS];
     int32_t starts[MAX_STRINGS + 1];
     uint8_t text[MAX_LIST_BYTES], verdicts[MAX_LIST_BYTES];
 };
@@ -91,6 +91,7 @@ pf_status pf_list_begin(pf_workspace *work, int32_t task, pf_input input) {
     work->task = status == PF_OK ? task : -1;
     work->input = input;
     work->n_strings = work->given = 0;
+    work->duration = UNDEFINED;
     forget_scores(work);
     return status;
 }
@@ -118,6 +119,14 @@ pf_status pf_list_add(pf_workspace *work, const char *text, size_t size, double 
 pf_status pf_list_set_valid(pf_workspace *work, int32_t valid) {
     if (!work) return PF_NULL_POINTER;
     work->given = valid ? 0 : NOT_VALID;
+    forget_scores(work);
+    return PF_OK;
+}
+
+pf_status pf_list_set_duration(pf_workspace *work, double seconds) {
+    if (!work) return PF_NULL_POINTER;
+    if (seconds <= 0) return refuse(&work->last, PF_BAD_ARGUMENT, "the duration is not positive");
+    work->duration = seconds;
     forget_scores(work);
     return PF_OK;
 }

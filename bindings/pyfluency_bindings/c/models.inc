@@ -105,6 +105,7 @@ int32_t pf_count(const pf_model *model, pf_names names, int32_t owner) {
 
 const char *pf_name(const pf_model *model, pf_names names, int32_t owner, int32_t index) {
     if (!model) return NULL;
+    if (names == PF_LANGUAGES && index >= pf_count(model, names, owner)) return NULL;
     if (names != PF_GROUPS && names != PF_SCORE_GROUPS)
         return string_at(model, find_name(BYTES(model), names, owner, index));
     if (index < 0 || index >= pf_count(model, names, owner)) return NULL;

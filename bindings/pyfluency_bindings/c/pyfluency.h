@@ -105,7 +105,8 @@ typedef enum pf_names {
     PF_LEVELS = 4,     /* of a covariate; none if it is a number */
     PF_FEATURES = 5,   /* what pf_predict gives contributions for */
     PF_GROUPS = 6,     /* of measures: what pf_workspace_set_measures takes */
-    PF_SCORE_GROUPS = 7 /* of a task: the group of each of its PF_SCORES */
+    PF_SCORE_GROUPS = 7, /* of a task: the group of each of its PF_SCORES */
+    PF_LANGUAGES = 8     /* of a task: the codes of those that it scores, such as "es" */
 } pf_names;
 
 PF_API int32_t pf_count(const pf_model *model, pf_names names, int32_t owner);
@@ -162,6 +163,8 @@ PF_API pf_status pf_span_replace(pf_workspace *work, int32_t start, int32_t end,
 PF_API const char *pf_list_text(const pf_workspace *work, size_t *size);
 /* With 0, marks the test as not valid: it gets the caution "not_valid" and no scores or risk. */
 PF_API pf_status pf_list_set_valid(pf_workspace *work, int32_t valid);
+/* States the test's seconds, if not the usual. At first NaN. A model knows its own tests' length. */
+PF_API pf_status pf_list_set_duration(pf_workspace *work, double seconds);
 /* Writes pf_count(model, PF_SCORES, task) values. More strings may be added and the list scored
  * again. On any status but PF_OK, `scores` is untouched. */
 PF_API pf_status pf_list_score(pf_workspace *work, double *scores, size_t capacity);
@@ -205,7 +208,8 @@ typedef enum pf_word_field {
     PF_WORD_ENTRY = 100,     /* the lexicon's word for it */
     PF_WORD_STATUS = 101,    /* "correct", "repetition", "intrusion", "unrecognized" or "aside" */
     PF_WORD_REASON = 102,    /* why it was not taken as typed */
-    PF_WORD_SUGGESTION = 103 /* a word that is spelled or sounds like a doubtful response */
+    PF_WORD_SUGGESTION = 103, /* a word that is spelled or sounds like a doubtful response */
+    PF_WORD_LANGUAGE = 104    /* its code. With the caution "other_language", what the list reads as */
 } pf_word_field;
 
 /* The responses, with the stretches of talk among them as words whose status is "aside". */

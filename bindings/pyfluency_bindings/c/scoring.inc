@@ -15,7 +15,7 @@ static pf_status score_list(pf_workspace *work, int64_t groups, double *scores, 
     pf_status status = plainly(work, score_lists(
         BYTES(work->model), work->task, groups, &(uint8_t){work->input}, work->text,
         work->starts[n], work->starts, n, work->onsets, n, work->verdicts, work->starts[n],
-        &work->given, 1, lists, 1, work->scratch, work->scratch_size, work->columns, width, scores,
+        &work->given, 1, work->duration, lists, 1, work->scratch, work->scratch_size, work->columns, width, scores,
         NULL, 0, progress));
     work->cautions = (pf_cautions)progress[2];
     work->n_words = status == PF_OK ? (int32_t)progress[1] : 0;
@@ -53,7 +53,7 @@ pf_status pf_score_lists(pf_workspace *work, int32_t task, pf_input input, const
     forget_scores(work);
     status = plainly(work, score_lists(
         BYTES(work->model), task, work->groups, &(uint8_t){input}, text, (int64_t)text_size,
-        string_starts, (int64_t)n_strings, onsets, onsets ? (int64_t)n_strings : 0, NULL, 0, NULL, 0,
+        string_starts, (int64_t)n_strings, onsets, onsets ? (int64_t)n_strings : 0, NULL, 0, NULL, 0, UNDEFINED,
         list_starts, (int64_t)n_lists, work->scratch, work->scratch_size, work->columns, width,
         scores, cautions, cautions ? (int64_t)n_lists : 0, progress));
     if (done) *done = (size_t)progress[0];
@@ -76,6 +76,8 @@ const char *pf_word_text(pf_workspace *work, int32_t word, pf_word_field field) 
     if (number != number || field < PF_WORD_ENTRY) return NULL;
     if (field == PF_WORD_STATUS) return STATUSES[(int)number];
     if (field == PF_WORD_REASON) return REASONS[(int)number];
+    if (field == PF_WORD_LANGUAGE)
+        return string_at(work->model, find_name(BYTES(work->model), PF_LANGUAGES, work->task, (int64_t)number));
     int64_t entry = (int64_t)number;
     if (field == PF_WORD_SUGGESTION)
         entry = word_suggestion(BYTES(work->model), work->task, work->text,
@@ -106,7 +108,7 @@ pf_status pf_list_norms(const pf_workspace *work, double age, pf_sex sex, double
     if (work->n_scored < 0) return PF_NO_LIST;
     double person[] = {age, sex == PF_SEX_UNKNOWN ? UNDEFINED : sex, education}, result[2];
     list_standing(BYTES(work->model), work->task, work->scratch, work->scratch_size, work->n_words,
-                  work->cautions, person, duration, result);
+                  work->cautions, person, duration == duration ? duration : work->duration, result);
     *z_score = result[0];
     *percentile = result[1];
     return PF_OK;

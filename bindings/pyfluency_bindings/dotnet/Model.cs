@@ -51,6 +51,9 @@ namespace PyFluency
         /// <summary>The group of each of <see cref="ScoreNames"/>.</summary>
         public IReadOnlyList<string> ScoreGroups(string task) => Names(PF_SCORE_GROUPS, Find(task));
 
+        /// <summary>The codes of the languages that a task scores.</summary>
+        public IReadOnlyList<string> Languages(string task) => Names(PF_LANGUAGES, Find(task));
+
         /// <summary>The words of a task's lexicon.</summary>
         public IReadOnlyList<string> Entries(string task) => Names(PF_ENTRIES, Find(task));
 
@@ -179,16 +182,14 @@ namespace PyFluency
         void Enter(string task, Responses list)
         {
             Check(pf_list_begin(work, Find(task), list.Input));
-            var starts = new int[list.Strings.Count + 1];
             for (int i = 0; i < list.Strings.Count; i++)
             {
                 byte[] text = list.Strings[i];
-                starts[i + 1] = starts[i] + text.Length;
                 Check(pf_list_add(work, text.Length > 0 ? text : Blank, Size(text.Length), list.Onsets[i]));
             }
             foreach (Responses.Ruling ruling in list.Rulings)
             {
-                int start = ruling.Size == 0 ? 0 : starts[ruling.String] + ruling.Offset;
+                int start = list.Start(ruling.String) + ruling.Offset;
                 Check(ruling.Size == 0
                     ? pf_list_override(work, ruling.String, ruling.Verdict)
                     : pf_span_override(work, start, start + ruling.Size, ruling.Verdict));

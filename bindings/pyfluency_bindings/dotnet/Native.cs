@@ -30,7 +30,7 @@ namespace PyFluency
         const CallingConvention C = CallingConvention.Cdecl;
 
         internal const int PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3, PF_LEVELS = 4;
-        internal const int PF_FEATURES = 5, PF_GROUPS = 6, PF_SCORE_GROUPS = 7;
+        internal const int PF_FEATURES = 5, PF_GROUPS = 6, PF_SCORE_GROUPS = 7, PF_LANGUAGES = 8, PF_WORD_LANGUAGE = 104;
         internal const int PF_RESPONSES = 0, PF_TRANSCRIPT = 1;
         internal const int PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3;
         internal const int PF_WORD_SWITCH = 4, PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6;

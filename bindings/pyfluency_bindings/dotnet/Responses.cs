@@ -51,8 +51,14 @@ namespace PyFluency
         /// <summary>Rules on the string at an index, counted from 0.</summary>
         public Responses Override(int index, Verdict verdict) => Override(index, 0, 0, verdict);
 
-        /// <summary>Rules on one of <see cref="Model.Words"/>, such as one word of a transcript.</summary>
-        public Responses Override(Word word, Verdict verdict) => Override(word.String, word.Offset, word.Size, verdict);
+        /// <summary>Rules on one of <see cref="Model.Words"/>, unless an edit has moved it.</summary>
+        public Responses Override(Word word, Verdict verdict)
+        {
+            byte[] span = Strings.Skip(word.String).SelectMany(text => text).Skip(word.Offset).Take(word.Size).ToArray();
+            if (Encoding.UTF8.GetString(span) != word.Response)
+                throw new ArgumentException($"{word.Response} has moved. Read the words again.");
+            return Override(word.String, word.Offset, word.Size, verdict);
+        }
 
         /// <summary>Rules on the words in some bytes of a string.</summary>
         public Responses Override(int index, int offset, int size, Verdict verdict)
@@ -64,8 +70,9 @@ namespace PyFluency
         /// <summary>Corrects a string. It keeps its onset, and loses its rulings.</summary>
         public Responses Replace(int index, string text)
         {
+            Rulings.RemoveAll(ruling => ruling.String == index
+                || ruling.String < index && Start(ruling.String) + ruling.Offset + ruling.Size > Start(index));
             Strings[index] = Encoding.UTF8.GetBytes(text ?? "");
-            Rulings.RemoveAll(ruling => ruling.String == index);
             return this;
         }
 
@@ -77,6 +84,8 @@ namespace PyFluency
             foreach (Ruling ruling in Rulings.Where(ruling => ruling.String > index)) ruling.String--;
             return this;
         }
+
+        internal int Start(int index) => Strings.Take(index).Sum(text => text.Length);
     }
 
     /// <summary>Many lists, packed once so that one call scores them all.</summary>

@@ -69,6 +69,8 @@ namespace PyFluency
         public readonly string Status;
         /// <summary>Why it was not taken as typed, and a word spelled like an unrecognized response.</summary>
         public readonly string Reason, Suggestion;
+        /// <summary>Its code. In a list with the caution "other_language", that of the language that it reads as.</summary>
+        public readonly string Language;
         public readonly IReadOnlyList<string> Subcategories;
         public readonly double Onset;
         /// <summary>1 where a cluster starts and 0 where one goes on, by each rule.</summary>
@@ -88,6 +90,7 @@ namespace PyFluency
             Status = Text(pf_word_text(work, i, PF_WORD_STATUS));
             Reason = Text(pf_word_text(work, i, PF_WORD_REASON));
             Suggestion = Text(pf_word_text(work, i, PF_WORD_SUGGESTION));
+            Language = Text(pf_word_text(work, i, PF_WORD_LANGUAGE));
             Subcategories = Strings(k => pf_word_subcategory(work, i, k));
             Onset = Number(PF_WORD_ONSET);
             Switch = Number(PF_WORD_SWITCH);

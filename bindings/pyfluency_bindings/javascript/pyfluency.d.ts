@@ -66,6 +66,8 @@ export interface Word {
   reason: string | null;
   /** A word spelled like an unrecognized response. */
   suggestion: string | null;
+  /** Its code. In a list with the caution "other_language", that of the language that it reads as. */
+  language: string | null;
   subcategories: readonly string[];
   onset: number;
   /** 1 where a cluster starts and 0 where one goes on. */
@@ -79,7 +81,7 @@ export interface Word {
 
 export interface Person {
   age?: number | null;
-  sex?: "female" | "male" | "unknown";
+  sex?: "female" | "male" | "F" | "M" | "unknown";
   education?: number | null;
   /** The test's seconds, if not the usual. */
   duration?: number;
@@ -114,6 +116,8 @@ export interface Model {
   scoreNames(task: string): readonly string[];
   /** The group of each of `scoreNames`. */
   scoreGroups(task: string): readonly string[];
+  /** The codes of the languages that a task scores. */
+  languages(task: string): readonly string[];
   /** The words of a task's lexicon. */
   entries(task: string): readonly string[];
   /** The values that a covariate may take; none if it is a number. */

@@ -1,16 +1,16 @@
 // libpyfluency for browsers and Node. pyfluency.d.ts documents the API.
 
 const PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3, PF_LEVELS = 4, PF_FEATURES = 5;
-const PF_GROUPS = 6, PF_SCORE_GROUPS = 7;
+const PF_GROUPS = 6, PF_SCORE_GROUPS = 7, PF_LANGUAGES = 8;
 const PF_RESPONSES = 0, PF_TRANSCRIPT = 1;
 const PF_BAD_ARGUMENT = 3, PF_OUT_OF_MEMORY = 4, PF_CANNOT_READ = 5, PF_NO_PREDICTOR = 30;
 const PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3, PF_WORD_SWITCH = 4;
 const PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6, PF_WORD_SLOPE_SWITCH = 7, PF_WORD_CLUSTER_START = 8;
-const PF_WORD_OFFSET = 10;
+const PF_WORD_OFFSET = 10, PF_WORD_LANGUAGE = 104;
 const PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101, PF_WORD_REASON = 102, PF_WORD_SUGGESTION = 103;
 const PF_RISK = 0, PF_DECISION = 1, PF_TASK_RISKS = 2;
 const VERDICTS = { correct: 1, repetition: 2, intrusion: 3, distinct: 5, ignored: 6, aside: 7, no_aside: 8 };
-const SEXES = { male: 0, female: 1, unknown: 2 };
+const SEXES = { male: 0, m: 0, female: 1, f: 1, unknown: 2 };
 
 const NO_CAUTIONS = Object.freeze([]);
 const encoder = new TextEncoder();
@@ -195,6 +195,10 @@ class Model {
     return this.#scoreNames[this.#find(task)];
   }
 
+  languages(task) {
+    return this.#names(PF_LANGUAGES, this.#find(task));
+  }
+
   entries(task) {
     return this.#names(PF_ENTRIES, this.#find(task));
   }
@@ -215,7 +219,8 @@ class Model {
   score(task, list) {
     return this.#using((_, c) => {
       const scores = this.#named(this.scoreNames(task), this.#run(task, list).scores);
-      return Object.defineProperty(scores, "cautions", { value: this.#cautions(c.pf_list_cautions(this.#work)) });
+      const cautions = this.#cautions(c.pf_list_cautions(this.#work));
+      return Object.defineProperties(scores, { cautions: { value: cautions }, toJSON: { value: () => ({ ...scores, cautions }) } });
     });
   }
 
@@ -234,6 +239,7 @@ class Model {
           status: text(PF_WORD_STATUS),
           reason: text(PF_WORD_REASON),
           suggestion: text(PF_WORD_SUGGESTION),
+          language: text(PF_WORD_LANGUAGE),
           subcategories: this.#strings((k) => c.pf_word_subcategory(work, i, k)),
           onset: number(PF_WORD_ONSET),
           switch: number(PF_WORD_SWITCH),
@@ -249,7 +255,7 @@ class Model {
   norms(task, list, { age, sex, education, duration }) {
     return this.#using((heap, c) => {
       this.#run(task, list);
-      const out = heap.take(16), code = SEXES[sex ?? "unknown"] ?? -1;
+      const out = heap.take(16), code = SEXES[String(sex ?? "unknown").toLowerCase()] ?? -1;
       this.#check(c.pf_list_norms(this.#work, age ?? NaN, code, education ?? NaN, duration ?? NaN, out, out + 8));
       return this.#named(["zScore", "percentile"], out);
     });

@@ -1,7 +1,7 @@
 """Counts of responses by status."""
 
 from .. import declarations as at
-from ..arrays import F64
+from ..arrays import F64, U8
 from ..jit import kernel
 from ..words import CORRECT, INTRUSION, REPETITION, Words
 
@@ -22,3 +22,11 @@ def count_responses(words: Words, n: int, literal: bool, scores: F64) -> None:
     scores[at.N_REPETITIONS] = strings_repeated if literal else repetitions
     scores[at.N_INTRUSIONS] = intrusions
     scores[at.N_UNRECOGNIZED] = unrecognized
+
+
+@kernel
+def language_switches(languages: U8, n: int) -> int:
+    changes = 0
+    for i in range(1, n):
+        changes += languages[i] != languages[i - 1]
+    return changes

@@ -11,6 +11,7 @@ from ..parts import carve, open_part, scratch_bytes
 from ..similarity import MAX_DIMENSIONS, Similarity
 from ..status import MAX_RESPONSES
 from ..words import Correct, Words
+from .counts import language_switches
 from .graph import GraphScratch, speech_graph
 from .neighbours import Sequence, Space, similarity_measures
 from .repetitions import repetition_pattern
@@ -68,5 +69,7 @@ def further_measures(
         scores[at.N_SLOPE_SWITCHES] = slope_difference(words.onset, n, words.slope_switch)
     if groups & at.REPETITIONS:
         repetition_pattern(words, n, scores)
+    if groups & at.LANGUAGES and task.n_languages > 1:
+        scores[at.N_LANGUAGE_SWITCHES] = language_switches(words.language, n)
     if groups & at.GRAPH:
         speech_graph(words.first, n, carve(scratch, 0, GraphScratch, n), scores)

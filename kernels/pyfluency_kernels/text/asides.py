@@ -4,8 +4,8 @@ from ..arrays import U8
 from ..jit import inlined, kernel
 from ..parts import carve
 from ..status import MAX_RESPONSES
-from ..words import UNDECIDED, Words
-from .doubts import FIRST_PERSON, NOTE, Evidence, response_marks
+from ..words import NO_LANGUAGE, UNDECIDED, Words
+from .clues import FIRST_PERSON, NOTE, Evidence, response_marks
 from .scratch import ASIDES_AT, Reading
 from .tagger import NOTED
 
@@ -53,6 +53,7 @@ def put_back(words: Words, n: int, asides: Words, n_asides: int) -> None:
     for to in range(n + n_asides - 1, -1, -1):
         if i >= 0 and places[i] == to:
             move_word(words, i, words, to)
+            words.language[to] = words.language[i]
             first, opening = places[words.first[i]], words.cluster_start[i]
             words.first[to], words.cluster_start[to] = (
                 first,
@@ -66,6 +67,6 @@ def put_back(words: Words, n: int, asides: Words, n_asides: int) -> None:
             i -= 1
         else:
             move_word(asides, to - i - 1, words, to)
-            words.first[to], words.cluster_start[to] = to, -1
+            words.first[to], words.cluster_start[to], words.language[to] = to, -1, NO_LANGUAGE
             words.switch[to] = words.slope_switch[to] = UNDECIDED
             words.drop_switch[to] = words.delta_switch[to] = UNDECIDED

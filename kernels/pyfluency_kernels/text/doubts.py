@@ -1,78 +1,38 @@
 """Whether a list is a test of its task at all: a note, another language, another task or a copy."""
 
-from typing import NamedTuple
-
-import numpy as np
-
 from .. import cautions
-from ..arrays import U8, U16, U32, as_int
-from ..jit import inlined, kernel
-from ..lexicon import FNV_BASIS, bisect, extend_key, fingerprint
-from ..parts import part
+from ..arrays import U8, U32, as_int
+from ..jit import kernel
 from ..words import (
     INTRUSION,
     MAY_BE_TWO,
-    MYTHICAL,
+    OVERRIDE,
     REPETITION,
     SAME_ROOT,
-    SPELLING,
     UNRECOGNIZED,
     WRONG_LETTER,
     Words,
 )
-from .tokens import Tokens
+from .clues import (
+    FIRST_LANGUAGE,
+    FIRST_PERSON,
+    FIRST_TASK,
+    FOREIGN,
+    HINT,
+    LANGUAGES,
+    N_TASK_BITS,
+    NEUTRAL,
+    NOTE,
+    Evidence,
+    is_plain,
+    marks_of,
+    phrase_marks,
+    response_marks,
+)
+from .languages import language_cautions
 
-# What a word tells: that there was no test, surely or perhaps; nothing, where it is in a note;
-# that the participant is speaking; that it is foreign. Each higher bit is a task that it fits.
-NOTE, HINT, NEUTRAL, FIRST_PERSON, FOREIGN, FIRST_TASK = (1 << bit for bit in range(6))
-N_TASK_BITS = 11
 LONGEST_NOTE = 60  # tokens
 COPIED_RUN = 4
-
-
-@part("CLUE", shared=True)
-class Clues(NamedTuple):
-    """Sorted fingerprints of words and phrases, and what each tells."""
-
-    fingerprints: U32
-    marks: U16
-
-
-class Evidence(NamedTuple):
-    """A list's `n_tokens` tokens and their `folded` text."""
-
-    clues: Clues
-    tokens: Tokens
-    n_tokens: int
-    folded: U8
-
-
-@inlined
-def marks_of(clues: Clues, key: np.uint64) -> int:
-    row = bisect(clues.fingerprints, fingerprint(key))
-    return as_int(clues.marks[row]) if row >= 0 else 0
-
-
-@kernel
-def phrase_marks(evidence: Evidence, first: int, end: int) -> int:
-    bounds = evidence.tokens.bounds
-    return marks_of(
-        evidence.clues, extend_key(FNV_BASIS, evidence.folded, bounds[first], bounds[end])
-    )
-
-
-@kernel
-def response_marks(evidence: Evidence, words: Words, i: int) -> int:
-    """Those of a whole response, which is foreign if any of its words is."""
-    first = end = as_int(words.token[i])
-    marks = 0
-    while end < evidence.n_tokens and evidence.tokens.end[end] <= words.end[i]:
-        marks |= marks_of(evidence.clues, evidence.tokens.key[end]) & (
-            FOREIGN | NOTE | FIRST_PERSON
-        )
-        marks |= phrase_marks(evidence, end - 1, end + 1) & NOTE if end > first else 0
-        end += 1
-    return marks | phrase_marks(evidence, first, end)
 
 
 @kernel
@@ -82,7 +42,7 @@ def is_blank(text: U8, evidence: Evidence) -> bool:
         if 97 <= byte | 32 <= 122:
             return False
     for i in range(evidence.tokens.bounds[evidence.n_tokens]):
-        if evidence.folded[i] > 127:
+        if evidence.folded[i] > 57:
             return False
     return True
 
@@ -139,21 +99,16 @@ def not_given(text: U8, evidence: Evidence, words: Words, n: int) -> bool:
     return evidence.n_tokens <= LONGEST_NOTE and is_note(evidence, words, n)
 
 
-@inlined
-def is_plain(words: Words, i: int) -> bool:
-    return words.status[i] <= REPETITION and words.reason[i] != SPELLING
-
-
 @kernel
-def reads_better(words: Words, n: int, marks: U16, mark: int, least: int) -> bool:
+def reads_better(words: Words, n: int, marks: U32, mark: int, least: int) -> bool:
     """Whether the different responses fit the task of `mark` far better than their own."""
     other = own = both = different = 0
     for i in range(n):
         if words.first[i] == i:
             fits = marks[i] & mark != 0
-            # What only a rule rejects ("unicorn", "France" under F) is an attempt at this task.
+            # What only a rule or a reviewer rejects ("unicorn", "France" under F) is an attempt.
             correct = words.status[i] <= REPETITION or (
-                MYTHICAL <= words.reason[i] <= SAME_ROOT and words.reason[i] != WRONG_LETTER
+                OVERRIDE <= words.reason[i] <= SAME_ROOT and words.reason[i] != WRONG_LETTER
             )
             other, own = other + (fits and not correct), own + (correct and not fits)
             both, different = both + (fits and correct), different + 1
@@ -161,7 +116,7 @@ def reads_better(words: Words, n: int, marks: U16, mark: int, least: int) -> boo
 
 
 @kernel
-def other_task(evidence: Evidence, words: Words, n: int, marks: U16) -> bool:
+def other_task(evidence: Evidence, words: Words, n: int, marks: U32) -> bool:
     for bit in range(N_TASK_BITS):
         if reads_better(words, n, marks, FIRST_TASK << bit, as_int(3)):
             return True
@@ -173,26 +128,6 @@ def other_task(evidence: Evidence, words: Words, n: int, marks: U16) -> bool:
         if reads_better(words, n, marks, as_int(1), as_int(3 if n > 6 else 4)):
             return True
     return False
-
-
-@kernel
-def language_cautions(words: Words, n: int, marks: U16) -> int:
-    """Foreign words decide if they outnumber the English ones, or are many.
-
-    A single one decides only if it is no English word, however spelled.
-    """
-    foreign = strangers = english = different = 0
-    for i in range(n):
-        if words.first[i] == i:
-            different += 1
-            english += not marks[i] & FOREIGN
-            if marks[i] & FOREIGN and not is_plain(words, i):
-                foreign, strangers = foreign + 1, strangers + (words.status[i] == UNRECOGNIZED)
-    if (strangers or foreign >= 2) and foreign > english and (foreign >= 2 or different == 1):
-        return cautions.OTHER_LANGUAGE
-    if strangers >= 2 and foreign >= 3 and 3 * foreign > different:
-        return cautions.OTHER_LANGUAGE
-    return cautions.UNRECOGNIZED if strangers and foreign >= 2 else 0
 
 
 @kernel
@@ -211,7 +146,7 @@ def has_copy(words: Words, n: int) -> bool:
 
 
 @kernel
-def doubts(evidence: Evidence, words: Words, n: int, lettered: bool, marks: U16) -> int:
+def doubts(evidence: Evidence, words: Words, n: int, lettered: bool, n_own: int, marks: U32) -> int:
     """The cautions that the responses of a test give. `marks` is scratch."""
     found = odd = intrusions = unrecognized = repeated = 0
     for i in range(n):
@@ -229,15 +164,15 @@ def doubts(evidence: Evidence, words: Words, n: int, lettered: bool, marks: U16)
         return found
     outside = intrusions + unrecognized
     mostly = outside >= 3 and 5 * outside >= 3 * n
-    told = 0
+    told, abroad = 0, FOREIGN | LANGUAGES & -(FIRST_LANGUAGE << n_own)
     for plain in range(2):  # Members matter only beside several errors or a foreign word.
-        for i in range(n if not plain or outside >= 3 or told & FOREIGN else 0):
+        for i in range(n if not plain or outside >= 3 or told & abroad else 0):
             if is_plain(words, i) == plain:
                 marks[i] = response_marks(evidence, words, i)
-                told |= marks[i] & (FOREIGN | NOTE * (words.status[i] > REPETITION))
+                told |= marks[i] & (abroad * (not plain) | NOTE * (words.status[i] > REPETITION))
     found |= cautions.NOTE if told & NOTE else 0
-    if told & FOREIGN and (odd > 1 or n < 3):
-        found |= language_cautions(words, n, marks)
+    if told & abroad:
+        found |= language_cautions(words, n, marks, n_own)
     if not found & cautions.OTHER_LANGUAGE:
         if outside >= 3 and len(evidence.clues.marks) and other_task(evidence, words, n, marks):
             found |= cautions.OTHER_TASK

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import U8, as_int
 from ..jit import kernel
 from ..lexicon import Lexicon
-from ..words import CORRECT, KIND_OF, REPETITION, SUPERORDINATE, Correct, Words
+from ..words import CORRECT, KIND_OF, REPETITION, SUPERORDINATE, UNRECOGNIZED, Correct, Words
 
 MAX_SUBCATEGORIES = 1 << 16
 UNSEEN, SEEN = 64, 65  # a subcategory's state until it is given a bit
@@ -23,7 +23,8 @@ def mark_repetitions(words: Words, n: int, merged: int) -> None:
                 first += 1
         seen |= bit
         words.first[i] = first
-        if first < i and words.status[i] == CORRECT:
+        # An unknown word can repeat one that was ruled correct.
+        if first < i and words.status[i] in (CORRECT, UNRECOGNIZED):
             for earlier in range(first, i):
                 if (
                     words.identity[earlier] == words.identity[i]

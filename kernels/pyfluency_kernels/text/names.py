@@ -2,147 +2,38 @@
 
 import numpy as np
 
-from ..arrays import I32, U8, U64, as_int
+from ..arrays import U8, U64, as_int
 from ..jit import inlined, kernel
 from ..lexicon import (
     FILLER,
     FNV_BASIS,
-    KIND,
-    MODIFIER,
     OUTSIDE,
-    REASON_SHIFT,
     SOLID,
+    WHOLE,
     Lexicon,
     entry_of,
     extend_key,
     is_word,
     look_up,
     may_open_name,
+    reason_of,
     with_reason,
 )
-from ..words import COMPOUND, KIND_OF, MAY_BE_TWO, MODIFIED, SPELLING
-from .doubts import FOREIGN, marks_of
+from ..words import KIND_OF, MAY_BE_TWO, MODIFIED, SPELLING
 from .scratch import Names, Reading, Vocabulary
-from .spelling import LONGEST_SPELLING, correction, first_word_correction
-from .tagger import FUNCTION, KNOWN, PROPER, SPEAKER
+from .strangers import is_everyday, is_mere_modifier, mend_pair, read_stranger
+from .tagger import (
+    CLAUSE,
+    FOLLOWS,
+    FUNCTION,
+    HESITATION,
+    LEADS,
+    LINK,
+    LINKING,
+)
 from .tokens import APART, OPTIONAL, Tokens
 
 LONGEST_NAME = 6  # tokens
-
-
-@inlined
-def is_mere_modifier(lexicon: Lexicon, meaning: int, entry: int) -> bool:
-    """A colour has both roles: it makes a kind of heron, but not of dog."""
-    if meaning & KIND and 0 <= entry < len(lexicon.colourless):
-        return bool(meaning & MODIFIER and lexicon.colourless[entry])
-    return meaning & MODIFIER != 0
-
-
-@kernel
-def is_known(vocabulary: Vocabulary, word: U8) -> bool:
-    """Whether `word` is a name in the lexicon or a word of the language, but no mere filler."""
-    key = extend_key(FNV_BASIS, word, as_int(0), len(word))
-    meaning = look_up(vocabulary.lexicon, key)
-    return meaning != FILLER and (meaning != 0 or is_word(vocabulary.dictionary, key))
-
-
-@inlined
-def is_everyday(vocabulary: Vocabulary, key: np.uint64) -> bool:
-    """A quick test that most words of the dictionary pass."""
-    return len(vocabulary.tagger.keys) > 0 and look_up(vocabulary.tagger, key) & KNOWN != 0
-
-
-@kernel
-def names_a_kind(vocabulary: Vocabulary, before: U8, head_length: int) -> bool:
-    """Whether letters joined on before an entry are a word, or two where compounds are usual."""
-    if not vocabulary.lexicon.compounds:
-        return min(len(before), head_length) >= 4 and is_known(vocabulary, before)
-    for cut in range(4, len(before) - 3):
-        if is_known(vocabulary, before[:cut]) and is_known(vocabulary, before[cut:]):
-            return True
-    return is_known(vocabulary, before)
-
-
-@kernel
-def split_joined(vocabulary: Vocabulary, word: U8) -> tuple[int, np.uint64]:
-    """Read "cannedtomatoes" as a word and then an entry. Returns a meaning (or 0) and a kind."""
-    for cut in range(3, len(word) - 2 if len(word) <= LONGEST_SPELLING else 0):
-        head = look_up(vocabulary.lexicon, extend_key(FNV_BASIS, word, cut, len(word)))
-        if entry_of(head) >= 0:
-            key = extend_key(FNV_BASIS, word, as_int(0), cut)
-            before = look_up(vocabulary.lexicon, key)
-            if is_mere_modifier(vocabulary.lexicon, before, entry_of(head)):
-                return with_reason(head, MODIFIED), np.uint64(0)
-            if before & KIND or names_a_kind(vocabulary, word[:cut], len(word) - cut):
-                return with_reason(head, KIND_OF), key
-    return 0, np.uint64(0)
-
-
-@kernel
-def mend(vocabulary: Vocabulary, word: U8) -> int:
-    """The meaning of the entry that `word` misspells, or 0. A wrong initial is never mended.
-
-    Nor is a foreign word under a letter, where nearly any is one edit from some rare English word.
-    """
-    letter = vocabulary.lexicon.letter
-    if len(vocabulary.spellings.meanings) == 0 or (letter and word[0] != letter):
-        return 0
-    if (
-        letter
-        and marks_of(vocabulary.clues, extend_key(FNV_BASIS, word, as_int(0), len(word))) & FOREIGN
-    ):
-        return 0
-    return correction(vocabulary.spellings, word)
-
-
-@kernel
-def mend_pair(vocabulary: Vocabulary, pair: U8, cut: int, rows: I32) -> int:
-    """`mend` for two tokens ("polar baer"), unless both are real words.
-
-    A non-word before a member may be two edits off ("gunie pig").
-    """
-    opens_well = is_known(vocabulary, pair[:cut])
-    if opens_well and is_known(vocabulary, pair[cut:]):
-        return 0
-    second = look_up(vocabulary.lexicon, extend_key(FNV_BASIS, pair, cut, len(pair)))
-    if second == FILLER:
-        return 0
-    found = mend(vocabulary, pair)
-    if found or opens_well or entry_of(second) < 0 or len(vocabulary.tagger.keys) == 0:
-        return found
-    if vocabulary.lexicon.letter or mend(vocabulary, pair[:cut]):
-        return 0
-    return first_word_correction(vocabulary.spellings, pair, cut, rows)
-
-
-@kernel
-def is_compound(vocabulary: Vocabulary, word: U8) -> bool:
-    """Whether `word` is two everyday words, as the dictionary has "place mat"."""
-    for cut in range(4, len(word) - 2 if 6 < len(word) <= LONGEST_SPELLING else 0):
-        first = look_up(vocabulary.tagger, extend_key(FNV_BASIS, word, as_int(0), cut))
-        second = (
-            look_up(vocabulary.tagger, extend_key(FNV_BASIS, word, cut, len(word))) if first else 0
-        )
-        if second and not (first | second) & (PROPER | SPEAKER | FUNCTION):
-            return not marks_of(vocabulary.clues, extend_key(FNV_BASIS, word, as_int(0), len(word)))
-    return False
-
-
-@kernel
-def read_stranger(vocabulary: Vocabulary, word: U8) -> tuple[int, np.uint64]:
-    """The meaning and kind of a token that the lexicon lacks. A real word is never corrected."""
-    if is_known(vocabulary, word):
-        return OUTSIDE, np.uint64(0)
-    corrected = mend(vocabulary, word)
-    if corrected:
-        return with_reason(corrected, SPELLING), np.uint64(0)
-    if vocabulary.lexicon.letter:
-        return OUTSIDE | COMPOUND << REASON_SHIFT if is_compound(
-            vocabulary, word
-        ) else 0, np.uint64(0)
-    if len(vocabulary.spellings.meanings) == 0:
-        return 0, np.uint64(0)
-    return split_joined(vocabulary, word)
 
 
 @kernel
@@ -152,6 +43,8 @@ def joined_meaning(
     """The `meaning` that words make together, or 0. They are `whole` between punctuation."""
     if whole and not running:
         return meaning
+    if not whole and meaning & WHOLE and entry_of(meaning) >= 0:
+        return 0
     entries = fillers = flags = 0
     tagged = running and len(vocabulary.tagger.keys) > 0
     for key in keys:
@@ -162,6 +55,20 @@ def joined_meaning(
         return 0
     doubtful = tagged and not whole and entries == len(keys) and entry_of(meaning) >= 0
     return with_reason(meaning, MAY_BE_TWO) if doubtful else meaning
+
+
+@kernel
+def opens_with_filler(
+    vocabulary: Vocabulary, tokens: Tokens, first: int, key: np.uint64, meaning: int
+) -> bool:
+    """Whether a filler and a member only happen to spell one word: "a rã" is no "ara"."""
+    lexicon = vocabulary.lexicon
+    if len(vocabulary.tagger.keys) == 0 or lexicon.open_class:
+        return False
+    if look_up(lexicon, tokens.key[first]) != FILLER:
+        return False
+    member = entry_of(look_up(lexicon, tokens.key[first + 1])) >= 0
+    return member and (meaning & SOLID != 0 or is_word(vocabulary.dictionary, key))
 
 
 @inlined
@@ -184,10 +91,70 @@ def longest_name(
             whole = tokens.flags[first] & APART != 0 and (
                 t + 1 == n or tokens.flags[t + 1] & APART != 0
             )
+            if t == first + 1 and opens_with_filler(vocabulary, tokens, first, key, found):
+                continue
             joined = joined_meaning(vocabulary, tokens.key[first : t + 1], found, running, whole)
             if joined:
                 end, meaning = t + 1, joined
     return end, meaning
+
+
+@kernel
+def stands_in_list(vocabulary: Vocabulary, tokens: Tokens, n: int, t: int) -> bool:
+    """Whether a token has only punctuation, members, hesitations and linking words beside it."""
+    if len(vocabulary.tagger.keys) == 0:
+        return True
+    opens = tokens.flags[t] & APART != 0
+    for at, parted in ((t - 1, opens), (t + 1, t + 1 == n or tokens.flags[t + 1] & APART != 0)):
+        if not parted and entry_of(look_up(vocabulary.lexicon, tokens.key[at])) < 0:
+            # "Tenía un perro" opens a clause.
+            allowed = HESITATION | FOLLOWS | LINKING * (not opens)
+            if not look_up(vocabulary.tagger, tokens.key[at]) & allowed:
+                return False
+    return True
+
+
+@kernel
+def with_followers(
+    vocabulary: Vocabulary,
+    reading: Reading,
+    n: int,
+    first: int,
+    end: int,
+    entry: int,
+    running: bool,
+) -> tuple[int, np.uint64]:
+    """Where nouns come first: where the words that describe a name end, and the kind they make.
+
+    They are known adjectives, a linked word ("tortuga de río"), or one unknown word that ends a
+    cell or, between punctuation, a phrase.
+    """
+    (folded, tokens), kind = reading[:2], np.uint64(0)
+    leads = look_up(vocabulary.tagger, tokens.key[first]) & LEADS
+    opens = tokens.flags[first] & APART or (first > 0 and tokens.flags[first - 1] & APART)
+    while end < min(n, first + LONGEST_NAME) and not tokens.flags[end]:
+        linked = look_up(vocabulary.tagger, tokens.key[end]) & LINK != 0
+        at = end + linked
+        if at == n or tokens.flags[at]:
+            break
+        word = look_up(vocabulary.tagger, tokens.key[at])
+        stop, meaning = longest_name(vocabulary, tokens, n, folded, at, running)
+        closes = at + 1 == n or tokens.flags[at + 1] & APART != 0
+        named, known = entry_of(meaning) >= 0, word & FOLLOWS != 0
+        if (
+            stop > at + 1
+            or word & (FUNCTION | CLAUSE | HESITATION)
+            or (meaning & FILLER and not known)
+        ):
+            break
+        if named and not (linked and closes or known and closes):
+            break
+        if not (known or leads and (linked or closes and opens and not (running and word))):
+            break
+        if not (known and is_mere_modifier(vocabulary.lexicon, meaning, entry)):
+            kind += tokens.key[at]
+        end = at + 1
+    return end, kind
 
 
 @kernel
@@ -204,6 +171,8 @@ def find_names(vocabulary: Vocabulary, reading: Reading, n: int, running: bool) 
             vocabulary.lexicon.letter or vocabulary.lexicon.open_class or not named
         ):
             meaning = FILLER  # "[laughs]" is no word for L
+        elif named and meaning & WHOLE and end == t + 1:
+            meaning = meaning if stands_in_list(vocabulary, tokens, n, t) else FILLER
         elif meaning != FILLER and end == t + 1:
             known = meaning != 0 or is_everyday(vocabulary, tokens.key[t])
             if (
@@ -222,6 +191,12 @@ def find_names(vocabulary: Vocabulary, reading: Reading, n: int, running: bool) 
                 meaning = OUTSIDE
             elif meaning == 0:
                 meaning, kind = read_stranger(vocabulary, folded[start:stop])
+        if vocabulary.lexicon.head_first and entry_of(meaning) >= 0 and end < n:
+            described = end
+            end, more = with_followers(vocabulary, reading, n, t, end, entry_of(meaning), running)
+            if end > described and reason_of(meaning) != SPELLING:
+                meaning = with_reason(meaning, KIND_OF if more else MODIFIED)
+            kind += more
         names.first[count], names.meaning[count], names.kind[count] = t, meaning, kind
         count, t = count + 1, end
     names.first[count] = n

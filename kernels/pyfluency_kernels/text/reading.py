@@ -14,8 +14,10 @@ from ..strings import count_strings
 from ..verdicts import DISTINCT, IGNORED, IS_ASIDE, verdict_on
 from ..words import ASIDE, CORRECT, FORM, OVERRIDE, SAME_ROOT, Words
 from .asides import holds_note, move_word, open_asides
-from .doubts import Evidence, doubts, not_given
+from .clues import Evidence
+from .doubts import doubts, not_given
 from .judging import drop_superordinates, mark_repetitions, mask_subcategories
+from .languages import settle_languages
 from .names import find_names, literal_names
 from .onsets import length_cautions, settle_onsets
 from .responses import find_responses
@@ -205,7 +207,8 @@ def read_list(
     mark_repetitions(words, n, SAME_ROOT if lexicon.letter else FORM)
     if len(lexicon.broader):
         drop_superordinates(lexicon, words, n)
-    found |= doubts(evidence, words, n, lexicon.letter != 0, clues)
+    settle_languages(evidence, words, n, task.n_languages)
+    found |= doubts(evidence, words, n, lexicon.letter != 0, task.n_languages, clues)
     few = count_strings(model, lexicon.subcategory_names) <= 64
     if not mask_subcategories(lexicon, few, words, n, scratch[STATES_AT:READING_BYTES]):
         return -status.LIST_TOO_VARIED, 0, 0

@@ -35,8 +35,8 @@ from ..words import (
     WRONG_LETTER,
     Words,
 )
-from .names import is_mere_modifier
 from .scratch import Names, Reading, Vocabulary
+from .strangers import is_mere_modifier
 from .tagger import PROPER
 from .talk import TALK, is_filler
 from .tokens import APART

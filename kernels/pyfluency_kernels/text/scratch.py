@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from .. import status
-from ..arrays import I32, U8, U16, U32, U64
+from ..arrays import I32, U8, U32, U64
 from ..jit import inlined
 from ..lexicon import Dictionary, Lexicon
 from ..model import Task
 from ..parts import carve, open_part, scratch_bytes
 from ..status import MAX_TOKENS
 from ..words import Words
-from .doubts import Clues
+from .clues import Clues
 from .judging import MAX_SUBCATEGORIES
 from .spelling import LONGEST_SPELLING, Spellings
 from .tagger import REACH, Line, Tagger
@@ -47,7 +47,7 @@ class Tallies(NamedTuple):
     """Scratch at STATES_AT, an item for each response."""
 
     lengths: I32
-    marks: U16
+    marks: U32
 
 
 class Reading(NamedTuple):
@@ -85,7 +85,7 @@ def open_reading(scratch: U8) -> Reading:
 def open_vocabulary(model: U8, task: Task, with_talk: bool) -> Vocabulary:
     dictionary = open_part(model, task.dictionary, Dictionary)
     lexicon = open_part(model, task.lexicon, Lexicon)
-    clues = Clues(dictionary.fingerprints[:0], lexicon.subcategories[:0])
+    clues = Clues(dictionary.fingerprints[:0], dictionary.fingerprints[:0])
     if task.clues >= 0:
         clues = open_part(model, task.clues, Clues)
     tagger = Tagger(lexicon.keys[:0], lexicon.meanings[:0], lexicon.excluded[:0], lexicon.same_as)

@@ -18,7 +18,7 @@ from ..lexicon import (
 )
 from ..verdicts import IS_ASIDE, verdict_on
 from . import tagger as net
-from .doubts import FOREIGN, marks_of
+from .clues import FOREIGN, marks_of
 from .scratch import Reading, Vocabulary
 from .tagger import (
     CLASS_BITS,

@@ -6,7 +6,7 @@ from pathlib import Path
 from pyfluency_kernels.text.tagger import PROPER, SPEAKER
 
 from ..folding import fold
-from ..pronunciation import word_table
+from ..language import source_language
 from .wordnet import WordNet
 
 N_WORDS = 30_000
@@ -27,7 +27,7 @@ def word_classes(wordnet: WordNet, folder: Path) -> dict[str, tuple[str, int]]:
         key, _, count = line.split()
         lemma, _, sense = key.partition("%")
         uses[lemma][SENSE_TYPES[sense[0]]] += int(count)
-    table = word_table()
+    table = source_language().table
     classes: dict[str, tuple[str, int]] = {}
     for row in table.sort_by([("zipf", "descending")])[:N_WORDS].to_pylist():
         word, marks = row["word"], 0

@@ -31,8 +31,10 @@ from ..builtin import category_draft
 from ..compiler import compile_task
 from ..draft import Draft
 from ..folding import fold
+from ..keys import key_table
+from ..language import source_language
 from ..letters import letter_draft
-from ..talk import TRAINED, tagger_part
+from ..talk import TRAINED, source_words
 from .classes import word_classes
 from .transcripts import CLOSE, OPEN, Speaker, read_talk, read_whole
 from .wordnet import WordNet
@@ -122,7 +124,8 @@ def joined(parts: Iterable[Iterable[Any]]) -> list[Any]:
 
 
 def draft_of(task: str) -> Draft:
-    return letter_draft(task[-1]) if task.startswith("letter_") else category_draft(task)
+    own = (source_language(),)
+    return letter_draft(task[-1], own) if task.startswith("letter_") else category_draft(task, own)
 
 
 def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[Any]]:
@@ -139,7 +142,8 @@ def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[An
     things += things[:300] + everyday[::20] + [w for w in everyday if known[w][0][:2] == "n "][:400]
     things += [e.word for task in ("animals", "foods") for e in draft_of(task).entries[:150]]
     weights = np.zeros((N_SHAPES + len(classes.general), WINDOW, N_UNITS), np.uint8)
-    blank, parts = tagger_part(classes.words, weights, np.zeros(2 * N_UNITS + 1, np.int32)), []
+    units, parts = np.zeros(2 * N_UNITS + 1, np.int32), []
+    blank = Tagger(*key_table(source_words(classes.words)), weights.reshape(-1), units)
     for task, thousands in TASKS.items():
         draft = draft_of(task)
         members = [e.word for e in draft.entries if not {"proper", "number"} & set(e.marks)]
@@ -215,7 +219,9 @@ def main(wordnet: Path = Path("/usr/share/wordnet")) -> None:
     weights, units = in_integers(*fit(data[0], data[1], data[2], classes))
     words = np.frombuffer(" ".join(classes.words).encode(), np.uint8)
     marks = np.array([*classes.words.values()], np.uint32)
-    np.savez_compressed(TRAINED, words=words, classes=marks, weights=weights, units=units)
+    np.savez_compressed(
+        source_language().folder / TRAINED, words=words, classes=marks, weights=weights, units=units
+    )
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from random import Random
 
-from ..sources import DATA
+from ..language import source_language
 
 # A response is marked so in a transcript.
 OPEN, CLOSE = "\x02", "\x03"
@@ -24,7 +24,7 @@ _MARK = re.compile(r"\{([cri]):([^}]*)\}")
 
 def read_whole() -> list[tuple[str, str]]:
     """The task and marked text of each whole transcript."""
-    paths = sorted((DATA / "english" / "talk").glob("*.tsv"))
+    paths = sorted((source_language().folder / "talk").glob("*.tsv"))
     lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
     return [line.partition("\t")[::2] for line in lines]
 
@@ -32,7 +32,7 @@ def read_whole() -> list[tuple[str, str]]:
 def read_talk() -> dict[str, list[str]]:
     """The lines of each section, in all the files of talk."""
     lines = defaultdict[str, list[str]](list)
-    for path in sorted((DATA / "english" / "talk").glob("*.txt")):
+    for path in sorted((source_language().folder / "talk").glob("*.txt")):
         parts = re.split(r"(?m)^\[(\w+)\]$", path.read_text(encoding="utf-8"))
         for section, text in zip(parts[1::2], parts[2::2]):
             lines[section] += filter(None, text.splitlines())

@@ -79,7 +79,7 @@ List<object> Answer(string kind)
     }
     Scores scores = model.Score(task, list);
     return [.. scores.Values, Joined(scores.Cautions), .. model.Words(task, list).SelectMany(w => new object[] {
-        w.Entry, w.Status, w.Reason, w.Suggestion, string.Join("; ", w.Subcategories),
+        w.Entry, w.Status, w.Reason, w.Suggestion, w.Language, string.Join("; ", w.Subcategories),
         w.Onset, w.Switch, w.DropSwitch, w.DeltaSwitch, w.SlopeSwitch, w.ClusterStart })];
 }
 

@@ -45,7 +45,7 @@ public final class Driver {
         answer.addAll(scores.values());
         answer.add(String.join(";", scores.cautions));
         for (Word w : model.words(task, list))
-            Collections.addAll(answer, w.word, w.status, w.reason, w.suggestion,
+            Collections.addAll(answer, w.word, w.status, w.reason, w.suggestion, w.language,
                     String.join("; ", w.subcategories), w.onset, w.clusterSwitch, w.dropSwitch,
                     w.deltaSwitch, w.slopeSwitch, w.clusterStart);
     }

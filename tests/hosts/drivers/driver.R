@@ -65,12 +65,12 @@ requests <- list(
     words <- read_list()
     trail <- fluency_words(model, words, transcript = words$transcript, rulings = attr(words, "rulings"))
     trail <- transform(trail, subcategories = blank(subcategories), cluster_start = cluster_start - 1)
-    fields <- c("word", "status", "reason", "suggestion", "subcategories", "onset", grep("switch|cluster", names(trail), value = TRUE))
+    fields <- c("word", "status", "reason", "suggestion", "language", "subcategories", "onset", grep("switch|cluster", names(trail), value = TRUE))
     c(scores_of(words, rulings = attr(words, "rulings")), flat(trail[fields]))
   },
   norms = function() {
     words <- cbind(read_list(), age = number(), sex = c("M", "F", NA)[number() + 1], education = number())
-    as.list(fluency_norms(model, words, number())[c("z_score", "percentile")])
+    as.list(fluency_norms(model, words, duration = number())[c("z_score", "percentile")])
   },
   batch = function() {
     text()

@@ -90,7 +90,7 @@ static void score(void) {
     if (!status) print_cautions(pf_list_cautions(work));
     for (int32_t i = 0; !status && i < pf_word_count(work); i++) {
         const char *string;
-        for (pf_word_field field = PF_WORD_ENTRY; field <= PF_WORD_SUGGESTION; field++) {
+        for (pf_word_field field = PF_WORD_ENTRY; field <= PF_WORD_LANGUAGE; field++) {
             printf((string = pf_word_text(work, i, field)) ? " x" : " -");
             print_hex(string ? string : "");
         }

@@ -46,7 +46,7 @@ const requests = {
   score() {
     const said = list(), scores = model.score(...said);
     return Object.values(scores).concat(scores.cautions.join(";"), model.words(...said).flatMap((w) => [
-      w.word, w.status, w.reason, w.suggestion, w.subcategories.join("; "),
+      w.word, w.status, w.reason, w.suggestion, w.language, w.subcategories.join("; "),
       w.onset, w.switch, w.dropSwitch, w.deltaSwitch, w.slopeSwitch, w.clusterStart,
     ]));
   },

@@ -1,8 +1,11 @@
 # Finding a data frame's columns, and its rows that belong together.
 
-# The column of this name in any letter case, or NULL.
-column_of <- function(words, name) {
-  at <- if (name %in% names(words)) which(names(words) == name) else which(tolower(names(words)) == tolower(name))
+spelling <- function(names) gsub("[ ._]", "", tolower(names), useBytes = TRUE)
+
+# The column of this name or else of the `other`, in any letter case and punctuation; or NULL.
+column_of <- function(words, name, other = NULL) {
+  at <- if (name %in% names(words)) which(names(words) == name) else which(spelling(names(words)) == spelling(name))
+  if (!length(at) && !is.null(other)) return(column_of(words, other))
   if (length(at) > 1) refuse("Several columns are named ", name, ". Keep one.")
   if (length(at) && !is.atomic(words[[at]])) refuse("The column ", name, " is a list. Give each word a row.")
   if (length(at)) words[[at]]

@@ -13,6 +13,9 @@ verdicts_of <- function(rulings) {
 visit_keys <- function(words, participant, visit) {
   if (!is.data.frame(words)) refuse("Give a data frame with a row for each word.")
   keys <- list(participant = required(words, participant, "Name the IDs' column with participant =. "))
+  ids <- if (!is.numeric(keys$participant)) unique(tidy(as.character(keys$participant[.Call(C_runs, unname(keys))])))
+  twin <- anyDuplicated(tolower(ids[validEnc(as.character(ids))]))
+  if (twin) refuse('The ID "', ids[twin], '" differs from another only in letter case. Write each in one way.')
   if (is.null(visit)) return(keys)
   c(keys, list(visit = required(words, visit, "Name it with visit =, or give visit = NULL if each person has one visit. ")))
 }
@@ -26,9 +29,10 @@ task_numbers <- function(model, tasks) {
 }
 
 lists_of <- function(model, words, task = NULL, participant = "participant", visit = "visit",
-                     response = "response", onset = "onset", transcript = FALSE, rulings = NULL) {
+                     response = "response", onset = "onset", transcript = FALSE, rulings = NULL,
+                     duration = NULL) {
   keys <- visit_keys(words, participant, visit)
-  tasks <- column_of(words, "task")
+  tasks <- column_of(words, "task", if (is.null(task)) "category")
   if (!is.null(tasks) && !is.null(task)) refuse("The words have a column task, so leave out task =. To score one task, give its rows.")
   if (is.null(tasks) && length(task <- if (is.null(task)) model$tasks else task) != 1)
     refuse("No one task is named. Give a column task, or task = one of: ", listed(model$tasks), ".")
@@ -39,7 +43,7 @@ lists_of <- function(model, words, task = NULL, participant = "participant", vis
   groups <- grouped(keys, nrow(words))
   tasks <- if (is.null(tasks)) rep(task_numbers(model, task), length(groups$sizes)) else groups$keys$task
   groups$keys$task <- model$tasks[tasks]
-  groups <- by_position(groups, column_of(words, "position"))
+  groups <- by_position(groups, column_of(words, "position", "order"))
 
   onsets <- if (missing(onset)) column_of(words, onset) else if (!is.null(onset)) required(words, onset)
   marks <- column_of(words, "not_valid")
@@ -49,6 +53,9 @@ lists_of <- function(model, words, task = NULL, participant = "participant", vis
     text = in_order(as_text(required(words, response, "Name the words' column with response =. ")), groups),
     onsets = if (!is.null(onsets)) in_order(as_numbers(onsets, onset), groups),
     verdicts = if (!is.null(column_of(words, "ruling"))) in_order(verdicts_of(column_of(words, "ruling")), groups),
+    durations = if (!is.null(duration)) rep_len(as.numeric(duration), length(tasks))
+      else if (!is.null(column_of(words, "duration"))) as_numbers(one_each(column_of(words, "duration"), groups, "duration"), "duration"),
+    letter_n = match("letter_n", model$tasks, 0L) - 1L,
     starts = c(0L, cumsum(groups$sizes)),
     tasks = tasks - 1L,
     transcript = if (length(transcript) == 1) rep(transcript, length(tasks)) else one_each(transcript, groups, "transcript"),
@@ -57,7 +64,7 @@ lists_of <- function(model, words, task = NULL, participant = "participant", vis
   c(groups, lists, if (!is.null(rulings)) spans_of(rulings, groups, lists$text, nrow(words)))
 }
 
-is_marked <- function(marks) !tolower(tidy(as.character(marks))) %in% c(NA, "0", "false", "f", "no", "n")
+is_marked <- function(marks) !tolower(tidy(as.character(marks))) %in% c(NA, @BLANKS@, "0", "0.0", "false", "f", "no", "n", "none")
 
 by_position <- function(groups, positions) {
   if (is.null(positions)) return(groups)
@@ -77,6 +84,10 @@ spans_of <- function(rulings, groups, text, n) {
   spans <- lapply(c("row", "offset", "size"), function(name) as.integer(required(rulings, name))[verdicts > 0])
   spans[[1]] <- match(spans[[1]], in_order(seq_len(n), groups))
   if (anyNA(unlist(spans))) refuse("A ruling is on no row of these words. Make rulings from fluency_words() of the same data frame.")
+  owners <- owners_of(groups)[spans[[1]]]
+  for (name in intersect(names(groups$keys), names(rulings)))
+    if (any(as.character(rulings[[name]])[verdicts > 0] != as.character(groups$keys[[name]])[owners]))
+      refuse("A ruling's row is now another ", name, "'s. Make rulings from fluency_words() of the same data frame.")
   said <- column_of(rulings, "response")[verdicts > 0]
   for (i in seq_along(said)) {
     own <- charToRaw(if (Encoding(own <- text[spans[[1]][i]]) == "latin1") enc2utf8(own) else own)
@@ -87,6 +98,6 @@ spans_of <- function(rulings, groups, text, n) {
   sorted <- order(spans[[1]])
   list(
     spans = rbind(spans[[1]] - 1L, spans[[2]], spans[[3]], verdicts[verdicts > 0])[, sorted],
-    span_starts = c(0L, cumsum(tabulate(owners_of(groups)[spans[[1]]], length(groups$sizes))))
+    span_starts = c(0L, cumsum(tabulate(owners, length(groups$sizes))))
   )
 }

@@ -1,7 +1,7 @@
 # Opening a model, and the library's refusals as R conditions.
 
 PF_TASKS = 0L; PF_SCORES = 1L; PF_COVARIATES = 3L; PF_LEVELS = 4L; PF_FEATURES = 5L
-PF_GROUPS = 6L; PF_SCORE_GROUPS = 7L
+PF_GROUPS = 6L; PF_SCORE_GROUPS = 7L; PF_LANGUAGES = 8L
 PF_BAD_ARGUMENT = 3L; PF_CANNOT_READ = 5L; PF_UNKNOWN_TASK = 20L; PF_BAD_COVARIATE = 33L
 
 refuse <- function(..., status = PF_BAD_ARGUMENT) {
@@ -30,7 +30,7 @@ fluency_model <- function(path) {
   model <- list(
     tasks = tasks, covariates = of(PF_COVARIATES), levels = each(PF_LEVELS, of(PF_COVARIATES)),
     groups = of(PF_GROUPS), scores = each(PF_SCORES, tasks), score_groups = each(PF_SCORE_GROUPS, tasks),
-    features = of(PF_FEATURES), pointer = pointer
+    languages = each(PF_LANGUAGES, tasks), features = of(PF_FEATURES), pointer = pointer
   )
   structure(c(model, .Call(C_facts, pointer)), class = "fluency_model")
 }

@@ -8,15 +8,19 @@ times_of <- function(visits) {
   if (is.null(labels)) return(seq_along(visits$participant))
   times <- suppressWarnings(as.numeric(labels))
   several <- visits$participant %in% visits$participant[duplicated(visits$participant)]
-  unsure <- which(several & (is.na(times) | duplicated(combined(list(visits$participant, times)))))
+  # Codes for an unknown visit or date.
+  coded <- if (inherits(labels, c("Date", "POSIXt"))) !format(labels, "%Y") %in% 1901:2200 else times < 0 | times %in% c(88, 98, 99, 888, 998, 999, 9999)
+  unsure <- which(several & (is.na(times) | coded | duplicated(combined(list(visits$participant, times)))))
   if (length(unsure))
-    refuse(place(visits, unsure[1]), "this model reads earlier visits, and their order is not known. Give visits as numbers, dates or an ordered factor.")
+    refuse(place(visits, unsure[1]), "this model reads earlier visits, and their order is not known. Give visits as numbers, dates or an ordered factor, with no codes such as -1 or 99.")
   times
 }
 
 fluency_risks <- function(model, words, explain = FALSE, participant = "participant", visit = "visit", ...) {
   visits <- grouped(visit_keys(words, participant, visit), nrow(words))
   lists <- if (length(model$tasks)) lists_of(model, words, participant = participant, visit = visit, ...) else list(text = character())
+  if (!length(model$tasks) && any(is_marked(column_of(words, "not_valid"))))
+    refuse("The column not_valid is read only beside word lists. Drop those rows.")
   covariates <- lapply(model$covariates, function(name) {
     values <- one_each(required(words, name, "The model needs it. ", status = PF_BAD_COVARIATE), visits, name)
     # read.csv makes FALSE of a column that has only F.

@@ -4,6 +4,7 @@ PF_WORD_STRING = 0L; PF_WORD_START = 1L; PF_WORD_END = 2L; PF_WORD_ONSET = 3L; P
 PF_WORD_DROP_SWITCH = 5L; PF_WORD_DELTA_SWITCH = 6L; PF_WORD_SLOPE_SWITCH = 7L
 PF_WORD_CLUSTER_START = 8L; PF_WORD_OFFSET = 10L
 PF_WORD_ENTRY = 100L; PF_WORD_STATUS = 101L; PF_WORD_REASON = 102L; PF_WORD_SUGGESTION = 103L
+PF_WORD_LANGUAGE = 104L
 PF_MALE = 0L; PF_FEMALE = 1L; PF_SEX_UNKNOWN = 2L
 
 scored <- function(model, lists, measures, wanted, people = NULL) {
@@ -22,14 +23,14 @@ fluency_scores <- function(model, words, measures = "all", ...) {
   scored(model, lists, groups, unique(scores[chosen]))
 }
 
-fluency_norms <- function(model, words, duration = NA, ...) {
+fluency_norms <- function(model, words, ...) {
   lists <- lists_of(model, words, ...)
   fact <- function(name) one_each(required(words, name), lists, name)
   sexes <- c(m = PF_MALE, male = PF_MALE, f = PF_FEMALE, female = PF_FEMALE, false = PF_FEMALE, unknown = PF_SEX_UNKNOWN)
   given <- tolower(fact("sex")) # read.csv makes FALSE of a column that has only F.
   sex <- sexes[replace(given, is.na(given), "unknown")]
   if (anyNA(sex)) refuse('The sex "', given[is.na(sex)][1], '" is not known. Use F, M or NA.')
-  people <- c(as_numbers(fact("age"), "age"), sex, as_numbers(fact("education"), "education"), rep_len(as.numeric(duration), length(sex)))
+  people <- c(as_numbers(fact("age"), "age"), sex, as_numbers(fact("education"), "education"))
   found <- scored(model, lists, "counts", "n_correct", people)
   lacking <- is.na(found$z_score) & !is.na(found$n_correct)
   found$cautions[lacking] <- sub("^NA;", "", paste0(found$cautions[lacking], ";outside_norms"))
@@ -38,7 +39,8 @@ fluency_norms <- function(model, words, duration = NA, ...) {
 
 fluency_words <- function(model, words, ...) {
   lists <- lists_of(model, words, ...)
-  texts <- c(word = PF_WORD_ENTRY, status = PF_WORD_STATUS, reason = PF_WORD_REASON, suggestion = PF_WORD_SUGGESTION)
+  texts <- c(word = PF_WORD_ENTRY, status = PF_WORD_STATUS, reason = PF_WORD_REASON, suggestion = PF_WORD_SUGGESTION,
+             language = PF_WORD_LANGUAGE)
   numbers <- c(
     onset = PF_WORD_ONSET, switch = PF_WORD_SWITCH, drop_switch = PF_WORD_DROP_SWITCH,
     delta_switch = PF_WORD_DELTA_SWITCH, slope_switch = PF_WORD_SLOPE_SWITCH,

@@ -19,7 +19,7 @@ fluency_label(names)
 }
 \value{
 A list with the model's \code{tasks}, \code{covariates}, their \code{levels}, the \code{groups} of
-measures, each task's \code{scores} and \code{score_groups}, its \code{features},
+measures, each task's \code{scores}, \code{score_groups} and \code{languages}, its \code{features},
 whether it \code{reads_history}, its \code{card} as JSON, and the \code{notices} of its lexicons.
 
 A refused call raises an error of class \code{fluency_error}, with the library's \code{status}.

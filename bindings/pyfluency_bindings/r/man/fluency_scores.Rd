@@ -10,23 +10,23 @@ Each takes a data frame with a row for each response, and returns a data frame. 
 \usage{
 fluency_scores(model, words, measures = "all", ...)
 fluency_words(model, words, ...)
-fluency_norms(model, words, duration = NA, ...)
+fluency_norms(model, words, ...)
 fluency_risks(model, words, explain = FALSE, participant = "participant", visit = "visit", ...)
 }
 \arguments{
 \item{model}{From \code{\link{fluency_model}}.}
 \item{words}{A data frame. Its columns, in any letter case, are \code{participant}, \code{visit} and
 \code{response}, and where there are any: \code{task}; \code{position}, without which the rows are
-in spoken order; \code{onset}, in seconds; \code{ruling}; \code{not_valid}; the model's covariates;
+in spoken order; \code{onset}, in seconds; \code{ruling}; \code{not_valid}; \code{duration}; the model's covariates;
 and for norms \code{age}, \code{sex} and \code{education}. A list of blanks or \code{NA} was not
 given. The single response \code{"[]"} says that nothing was named.}
 \item{measures}{Groups among \code{model$groups}, or \code{"all"}.}
-\item{duration}{The tests' seconds, if not the usual.}
 \item{explain}{Whether to add each feature's contribution in log-odds.}
 \item{participant, visit}{Other names for these columns. Give \code{visit = NULL} if each person has
 one visit. For a model that reads history, visits are numbers, dates or an ordered factor.}
 \item{...}{\code{participant}, \code{visit}, \code{response} and \code{onset}: other names for these
-columns. \code{task}: the task of all rows. \code{transcript}: \code{TRUE} for running text, once or
+columns. \code{task}: the task of all rows. \code{duration}: the tests' seconds, if not the usual.
+\code{transcript}: \code{TRUE} for running text, once or
 for each row. \code{rulings}: rows of \code{fluency_words} with a column \code{ruling}, to rule on
 single words of a transcript.}
 }

@@ -1,5 +1,6 @@
 /* Carries R's vectors to the calls of pyfluency.h. R/lists.R lays the lists out, and checks types. */
 #include <string.h>
+#include <strings.h>
 
 #define R_NO_REMAP
 #include <R.h>
@@ -17,9 +18,9 @@ typedef struct {
 /* List k is rows starts[k] up to starts[k + 1]. Its rulings on spans are likewise among `spans`. */
 typedef struct {
     const SEXP *text;
-    const double *onsets;
+    const double *onsets, *durations;
     const int *verdicts, *starts, *tasks, *transcript, *valid, *span_starts, *spans;
-    int n;
+    int letter_n, n;
 } lists;
 
 enum { SPAN_ROW, SPAN_OFFSET, SPAN_SIZE, SPAN_VERDICT, SPAN_FIELDS };
@@ -38,9 +39,10 @@ static const int *integers(SEXP list, const char *name) {
 static lists lists_of(SEXP from) {
     SEXP onsets = field(from, "onsets");
     return (lists){STRING_PTR_RO(field(from, "text")), Rf_isNull(onsets) ? NULL : REAL(onsets),
+                   Rf_isNull(field(from, "durations")) ? NULL : REAL(field(from, "durations")),
                    integers(from, "verdicts"), integers(from, "starts"), integers(from, "tasks"),
                    integers(from, "transcript"), integers(from, "valid"), integers(from, "span_starts"),
-                   integers(from, "spans"), Rf_length(field(from, "tasks"))};
+                   integers(from, "spans"), Rf_asInteger(field(from, "letter_n")), Rf_length(field(from, "tasks"))};
 }
 
 static const char *utf8(SEXP text) {
@@ -145,14 +147,30 @@ static SEXP runs(SEXP columns) {
     return out;
 }
 
+/* How programs write a missing value. Under the letter N, those of letters alone are words. */
+static int is_blank(const char *text, size_t size, int letter_n) {
+    static const char *const BLANKS[] = {@BLANKS@};
+    if (size > 4 || ((*text | 32) >= 'a' && (*text | 32) != 'n')) return 0;
+    for (size_t i = 0; i < sizeof BLANKS / sizeof *BLANKS; i++)
+        if (!strcasecmp(text, BLANKS[i])) return !letter_n || size < 3 || (*text | 32) != 'n' || text[1] == '/';
+    return 0;
+}
+
 static pf_status enter(pf_workspace *work, const lists *all, int k) {
     pf_status status = pf_list_begin(work, all->tasks[k], all->transcript[k] ? PF_TRANSCRIPT : PF_RESPONSES);
     int first = all->starts[k], end = all->starts[k + 1];
-    /* As in a file, a list of the one cell "[]" says that nothing was named. */
-    if (end == first + 1 && !strcmp(utf8(all->text[first]), "[]")) end = first;
+    /* As in a file, "[]" says that nothing was named. */
+    if (!strcmp(utf8(all->text[first]), "[]")) {
+        int row = first + 1;
+        while (row < end && !*utf8(all->text[row])) row++;
+        if (row == end) end = first;
+    }
+    if (!status && all->durations) status = pf_list_set_duration(work, all->durations[k]);
     for (int row = first; !status && row < end; row++) {
         const char *text = utf8(all->text[row]);
-        status = pf_list_add(work, text, strlen(text), all->onsets ? all->onsets[row] : NA_REAL);
+        size_t size = strlen(text);
+        if (is_blank(text, size, all->tasks[k] == all->letter_n)) text = "    ";
+        status = pf_list_add(work, text, size, all->onsets ? all->onsets[row] : NA_REAL);
         if (!status && all->verdicts) status = pf_list_override(work, row - first, all->verdicts[row]);
     }
     for (int i = all->spans ? all->span_starts[k] : 0; all->spans && !status && i < all->span_starts[k + 1]; i++) {
@@ -184,7 +202,7 @@ static SEXP table(int n_texts, int n_numbers, R_xlen_t n, double ***numbers) {
 }
 
 /* Cautions, and for each row of `places` [column, task] that score. With `people` [list, age, sex,
- * education, duration], the z-score and percentile too. */
+ * education], the z-score and percentile too. */
 static SEXP scores(SEXP pointer, SEXP from, SEXP groups, SEXP places, SEXP people) {
     handles *own = handles_of(pointer);
     lists all = lists_of(from);
@@ -201,7 +219,7 @@ static SEXP scores(SEXP pointer, SEXP from, SEXP groups, SEXP places, SEXP peopl
         SET_STRING_ELT(cautions, k, codes(pf_list_cautions(own->work)));
         if (!normed) continue;
         const double *person = REAL(people) + k;
-        status = pf_list_norms(own->work, person[0], (int)person[all.n], person[2 * all.n], person[3 * all.n], row, row + 1);
+        status = pf_list_norms(own->work, person[0], (int)person[all.n], person[2 * all.n], NA_REAL, row, row + 1);
         columns[width][k] = number(row[0]), columns[width + 1][k] = number(row[1]);
     }
     UNPROTECT(1);

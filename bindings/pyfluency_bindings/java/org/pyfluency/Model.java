@@ -2,7 +2,6 @@ package org.pyfluency;
 
 import static org.pyfluency.Native.*;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.DoubleBuffer;
@@ -125,6 +124,11 @@ public final class Model implements AutoCloseable {
         return scoreNames.get(find(task));
     }
 
+    /** The codes of the languages that a task scores. */
+    public synchronized List<String> languages(String task) {
+        return names(PF_LANGUAGES, find(task));
+    }
+
     /** The words of a task's lexicon. */
     public synchronized List<String> entries(String task) {
         return names(PF_ENTRIES, find(task));
@@ -154,9 +158,7 @@ public final class Model implements AutoCloseable {
     /** The audit trail. */
     public synchronized List<Word> words(String task, Responses list) {
         run(task, list);
-        ByteArrayOutputStream joined = new ByteArrayOutputStream();
-        for (byte[] string : list.strings) joined.write(string, 0, string.length);
-        byte[] text = joined.toByteArray();
+        byte[] text = list.text();
         List<Word> words = new ArrayList<>();
         for (int i = 0; i < wordCount(work); i++) words.add(new Word(work, i, text));
         return words;
@@ -234,16 +236,14 @@ public final class Model implements AutoCloseable {
 
     private void enter(String task, Responses list) {
         check(listBegin(work, find(task), list.input));
-        int[] starts = new int[list.strings.size() + 1];
         for (int i = 0; i < list.strings.size(); i++) {
             byte[] string = list.strings.get(i);
-            starts[i + 1] = starts[i] + string.length;
             if (string.length > typed.capacity()) typed = memory(string.length);
             ((Buffer) typed).clear(); // older Androids lack ByteBuffer's own clear()
             check(listAdd(work, typed.put(string), string.length, list.onsets.get(i)));
         }
         for (Responses.Ruling ruling : list.rulings) {
-            int start = ruling.size == 0 ? 0 : starts[ruling.string] + ruling.offset;
+            int start = list.start(ruling.string) + ruling.offset;
             check(ruling.size == 0
                     ? listOverride(work, ruling.string, ruling.verdict)
                     : spanOverride(work, start, start + ruling.size, ruling.verdict));

@@ -12,7 +12,8 @@ import java.util.List;
 final class Native {
     static final int PF_TASKS = 0, PF_SCORES = 1, PF_ENTRIES = 2, PF_COVARIATES = 3;
     static final int PF_LEVELS = 4, PF_FEATURES = 5, PF_GROUPS = 6, PF_SCORE_GROUPS = 7;
-    static final int PF_RESPONSES = 0, PF_TRANSCRIPT = 1, PF_WORD_OFFSET = 10;
+    static final int PF_RESPONSES = 0, PF_TRANSCRIPT = 1, PF_WORD_OFFSET = 10, PF_WORD_LANGUAGE = 104;
+    static final int PF_LANGUAGES = 8;
     static final int PF_WORD_STRING = 0, PF_WORD_START = 1, PF_WORD_END = 2, PF_WORD_ONSET = 3;
     static final int PF_WORD_SWITCH = 4, PF_WORD_DROP_SWITCH = 5, PF_WORD_DELTA_SWITCH = 6;
     static final int PF_WORD_SLOPE_SWITCH = 7, PF_WORD_ENTRY = 100, PF_WORD_STATUS = 101;

@@ -1,5 +1,6 @@
 package org.pyfluency;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,8 +60,13 @@ public final class Responses {
         return override(index, 0, 0, verdict);
     }
 
-    /** Rules on one of {@link Model#words}, such as one word of a transcript. */
+    /** Rules on one of {@link Model#words}. If an edit has moved it, throws IllegalArgumentException. */
     public Responses override(Word word, Verdict verdict) {
+        byte[] text = text();
+        int start = start(word.string) + word.offset;
+        if (start + word.size > text.length
+                || !new String(text, start, word.size, StandardCharsets.UTF_8).equals(word.response))
+            throw new IllegalArgumentException(word.response + " has moved. Read the words again.");
         return override(word.string, word.offset, word.size, verdict);
     }
 
@@ -77,8 +83,9 @@ public final class Responses {
 
     /** Corrects the string at {@code index}. It keeps its onset, and loses its rulings. */
     public Responses replace(int index, String text) {
+        rulings.removeIf(ruling -> ruling.string == index
+                || ruling.string < index && start(ruling.string) + ruling.offset + ruling.size > start(index));
         strings.set(index, text.getBytes(StandardCharsets.UTF_8));
-        rulings.removeIf(ruling -> ruling.string == index);
         return this;
     }
 
@@ -94,5 +101,18 @@ public final class Responses {
     public Responses valid(boolean valid) {
         this.valid = valid;
         return this;
+    }
+
+    /** The strings end to end, and where one starts among them. */
+    byte[] text() {
+        ByteBuffer text = ByteBuffer.allocate(start(strings.size()));
+        for (byte[] string : strings) text.put(string);
+        return text.array();
+    }
+
+    int start(int index) {
+        int start = 0;
+        for (int i = 0; i < Math.min(index, strings.size()); i++) start += strings.get(i).length;
+        return start;
     }
 }

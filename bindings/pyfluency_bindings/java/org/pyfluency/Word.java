@@ -18,6 +18,8 @@ public final class Word {
     public final String status;
     /** Why it was not taken as typed, and a word spelled like an unrecognized response. */
     public final String reason, suggestion;
+    /** Its code. In a list with the caution "other_language", that of the language that it reads as. */
+    public final String language;
     public final List<String> subcategories = new ArrayList<>();
     public final double onset;
     /** 1 where a cluster starts and 0 where one goes on, by each rule. */
@@ -36,6 +38,7 @@ public final class Word {
         status = text(wordText(work, i, PF_WORD_STATUS));
         reason = text(wordText(work, i, PF_WORD_REASON));
         suggestion = text(wordText(work, i, PF_WORD_SUGGESTION));
+        language = text(wordText(work, i, PF_WORD_LANGUAGE));
         onset = wordNumber(work, i, PF_WORD_ONSET);
         clusterSwitch = wordNumber(work, i, PF_WORD_SWITCH);
         dropSwitch = wordNumber(work, i, PF_WORD_DROP_SWITCH);

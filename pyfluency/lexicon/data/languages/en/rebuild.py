@@ -2,7 +2,7 @@
 
 Needs Debian's wamerican, wamerican-large, wbritish-large and wordnet-base, and the `lexicon` extra:
 
-    python pyfluency/lexicon/data/english/rebuild.py
+    python pyfluency/lexicon/data/languages/en/rebuild.py
 """
 
 import re
