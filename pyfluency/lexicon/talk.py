@@ -121,5 +121,6 @@ def tagger_of(
             if entry_of(meaning) >= 0 and meaning & SOLID and reason_of(meaning) != MODIFIED:
                 entry = draft.entries[entry_of(meaning)]
                 word = [*entry.marked("kind"), entry.word][0].split()[-1]
-                words[key] = words.get(key, known.get(fold(word), 0) & CLASS) | tagger.LEADS * leads
+                own = words.get(key, known.get(fold(word), 0) & CLASS)
+                words[key] = own | tagger.GLOSSED | tagger.LEADS * leads
     return Tagger(*key_table(words), weights, units)

@@ -18,6 +18,7 @@ CLAUSE, FUNCTION, HESITATION, SHORTHAND, PROPER, PARTICIPANT, EXAMINER, SPEAKER,
 KNOWN, NOTED = LINKING << 1, LINKING << 2
 # Where nouns come first: it is such a noun; it describes the one before it; it joins on more.
 LEADS, FOLLOWS, LINK = LINKING << 3, LINKING << 4, LINKING << 5
+GLOSSED = LINKING << 6  # a name in a language that the network was not trained on
 
 # A token's shape joins what it is to the task, what comes before it, and the kind of task.
 EDGE, NO_WORD, OTHER_WORD, DESCRIPTIVE, MEMBER, SAID_BEFORE, REJECTED, CONTINUED = range(8)

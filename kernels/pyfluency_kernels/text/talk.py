@@ -24,6 +24,7 @@ from .tagger import (
     CLASS_BITS,
     CLAUSE,
     FUNCTION,
+    GLOSSED,
     HESITATION,
     LINKING,
     PROPER,
@@ -169,6 +170,19 @@ def is_typed_alone(reading: Reading, k: int, n_names: int) -> bool:
 
 
 @kernel
+def is_clause_alone(reading: Reading, k: int, n_names: int) -> bool:
+    """Whether a name has only linking words with it between punctuation, and is no question."""
+    tags, t, end = reading.tags, reading.names.first[k], reading.names.first[k + 1]
+    if tags.gap[end] & QUESTION or not (k + 1 == n_names or tags.gap[end] & (COMMA | STOP)):
+        return False
+    while t > 0 and not tags.gap[t] & (COMMA | STOP | QUESTION):
+        t -= 1
+        if not tags.word[t] & (LINKING | HESITATION):
+            return False
+    return True
+
+
+@kernel
 def is_judged_talk(vocabulary: Vocabulary, reading: Reading, at: int, marks: int) -> bool:
     """Whether the name at this place of the line is talk, in a list whose words have `marks`.
 
@@ -212,14 +226,18 @@ def mark_talk(
         if entry_of(names.meaning[k]) < 0 and not tags.word[names.first[k]] & HESITATION:
             marks |= STRAYS
     cells = CLAUSES if marks & SPEECH else kind_of_cells(reading, n_names, open_class)
-    typed = cells == CLAUSES and not marks & SPEECH
+    typed, begun = cells == CLAUSES and not marks & SPEECH, False
     for at in range(REACH, line_up(vocabulary, reading, n_names, cells) if cells else 0):
         k = as_int(line.name[at])
         if k < 0 or verdict_on(verdicts, tokens.start[names.first[k]]):
             continue
         kept = typed and not is_filler(names.meaning[k]) and is_typed_alone(reading, k, n_names)
+        # Through a gloss the network is less sure, so it may not take a plain answer away.
+        if begun and tags.word[names.first[k]] & GLOSSED:
+            kept |= is_clause_alone(reading, k, n_names)
         if not kept and is_judged_talk(vocabulary, reading, at, marks):
             names.meaning[k] = TALK
+        begun |= entry_of(names.meaning[k]) >= 0
     for k in range(n_names):
         verdict = verdict_on(verdicts, tokens.start[names.first[k]])
         if verdict == IS_ASIDE or (tags.apart[names.first[k]] and not verdict):
