@@ -20,6 +20,7 @@ REASON_SHIFT, ENTRY_SHIFT = 5, 11
 FNV_BASIS, FNV_PRIME = np.uint64(14695981039346656037), np.uint64(1099511628211)
 ALIKE = 126  # the byte that follows a sound-alike in its key
 MAX_PROBES = 64
+NEAR = 32
 MAX_BROADER = 64
 MAX_ENTRY_SUBCATEGORIES = 64
 N_REASONS = len(REASONS)
@@ -124,9 +125,23 @@ def bisect(values: U32, wanted: np.uint32) -> int:
     return low if size == 1 and values[low] == wanted else -1
 
 
+@kernel
+def find_fingerprint(values: U32, wanted: np.uint32) -> int:
+    """`bisect` for hashes. They are spread evenly, so two guesses come within a few places."""
+    n = len(values)
+    if n > 2 * NEAR:
+        at = as_int(wanted) * n >> 32
+        at += (as_int(wanted) - as_int(values[at])) * n >> 32
+        at = min(max(at - NEAR, 0), n - 2 * NEAR)
+        if values[at] <= wanted <= values[at + 2 * NEAR - 1]:
+            found = bisect(values[at : at + 2 * NEAR], wanted)
+            return found + at if found >= 0 else -1
+    return bisect(values, wanted)
+
+
 @inlined
 def is_word(dictionary: Dictionary, key: np.uint64) -> bool:
-    return bisect(dictionary.fingerprints, fingerprint(key)) >= 0
+    return find_fingerprint(dictionary.fingerprints, fingerprint(key)) >= 0
 
 
 @kernel

@@ -54,6 +54,7 @@ def compile_task(
     correctable = languages and all(len(each.table) for each in languages)
     describers = {w.language: [*chain(*(own for own, _ in describing(w)))] for w in draft.wordings}
     own = {each.wording.language: each.meanings for each in claims}
+    codes = [each.code for each in listed_languages(draft.languages)]
     properties = np.array(list(draft.properties.values()), np.float32)
     return Task(
         name=make_strings([name]),
@@ -80,7 +81,7 @@ def compile_task(
         time_limit=np.inf,
         clues=clues_part(languages, own) if languages else None,
         tagger=(tagger or tagger_of(draft, describers, own)) if languages else None,
-        languages=make_strings(each.code for each in listed_languages(draft.languages)),
+        languages=make_strings(codes) if draft.languages else None,
         n_languages=len(draft.languages),
     )
 

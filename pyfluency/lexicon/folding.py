@@ -86,11 +86,13 @@ class Script:
     @cached_property
     def part(self) -> Folding:
         wide = {point: fold.encode() for point, fold in sorted(self._folds.items()) if point >= 128}
+        narrow = (wide.get(point) or bytes(1) for point in range(0x800))
         return Folding(
             ascii=np.array([ord(self._folds[point]) for point in range(128)], np.uint8),
             points=np.array(list(wide), np.uint32),
             starts=np.cumsum([0, *map(len, wide.values())], dtype=np.uint32),
             text=np.frombuffer(b"".join(wide.values()), np.uint8),
+            narrow=np.array([own[0] * (len(own) == 1) for own in narrow], np.uint8),
         )
 
     @cached_property

@@ -9,7 +9,14 @@ from hypothesis import strategies as st
 
 from pyfluency.lexicon.folding import PLAIN_SCRIPT, fold
 from pyfluency.lexicon.keys import hash_names, key_table, spellings_part
-from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon, bisect, entry_of, look_up
+from pyfluency_kernels.lexicon import (
+    ENTRY_SHIFT,
+    Lexicon,
+    bisect,
+    entry_of,
+    find_fingerprint,
+    look_up,
+)
 from pyfluency_kernels.parts import carve, scratch_bytes
 from pyfluency_kernels.text.spelling import correction, edit_distance, suggestion
 from pyfluency_kernels.text.tokens import Tokens, tokenise
@@ -204,3 +211,11 @@ def test_the_trail_says_what_was_typed_and_why_it_changed(animals):
     assert animals.score_list(["zebrra"]).words[0].reason == "spelling corrected"
     (far,) = animals.score_list(["chinpanxee"]).words
     assert (far.status, far.suggestion) == ("unrecognized", "chimpanzee")
+
+
+@given(st.integers(0, 400), st.sampled_from([2**8, 2**32]), st.integers(0, 2**32 - 1), st.data())
+def test_a_fingerprint_is_found_where_it_is(n, spread, stranger, data):
+    values = np.unique(np.random.default_rng(n).integers(0, spread, n)).astype(np.uint32)
+    wanted = data.draw(st.sampled_from([stranger, *values.tolist()]))
+    expected = values.tolist().index(wanted) if wanted in values else -1
+    assert compiled(find_fingerprint)(values, np.uint32(wanted)) == expected

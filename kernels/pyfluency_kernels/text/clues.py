@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import U8, U32, as_int
 from ..jit import inlined, kernel
-from ..lexicon import FNV_BASIS, bisect, extend_key, fingerprint
+from ..lexicon import FNV_BASIS, extend_key, find_fingerprint, fingerprint
 from ..parts import part
 from ..words import (
     OVERRIDE,
@@ -44,7 +44,7 @@ class Evidence(NamedTuple):
 
 @inlined
 def marks_of(clues: Clues, key: np.uint64) -> int:
-    row = bisect(clues.fingerprints, fingerprint(key))
+    row = find_fingerprint(clues.fingerprints, fingerprint(key))
     return as_int(clues.marks[row]) if row >= 0 else 0
 
 

@@ -60,9 +60,9 @@ def language_cautions(words: Words, n: int, marks: U32, n_own: int) -> int:
 @kernel
 def settle_languages(evidence: Evidence, words: Words, n: int, n_own: int) -> None:
     """A word that several of the task's languages have, or none, is in that of its neighbour."""
-    current, own = NO_LANGUAGE if n_own != 1 else 0, (1 << n_own) - 1
+    current, own = NO_LANGUAGE, (1 << n_own) - 1
     for i in range(n):
-        fits = response_languages(evidence, words, i) & own if n_own > 1 else 0
+        fits = response_languages(evidence, words, i) & own
         if fits and fits != own and not (current < n_own and fits >> current & 1):
             earlier, current = current, 0
             while not fits >> current & 1:
@@ -80,4 +80,5 @@ def response_languages(evidence: Evidence, words: Words, i: int) -> int:
     while end < evidence.n_tokens and evidence.tokens.end[end] <= words.end[i]:
         shared &= marks_of(evidence.clues, evidence.tokens.key[end]) & LANGUAGES or LANGUAGES
         end += 1
-    return (phrase_marks(evidence, first, end) & LANGUAGES or shared) // FIRST_LANGUAGE
+    whole = phrase_marks(evidence, first, end) & LANGUAGES if end > first + 1 else 0
+    return (whole or shared) // FIRST_LANGUAGE

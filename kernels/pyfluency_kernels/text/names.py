@@ -58,17 +58,14 @@ def joined_meaning(
 
 
 @kernel
-def opens_with_filler(
-    vocabulary: Vocabulary, tokens: Tokens, first: int, key: np.uint64, meaning: int
+def spells_by_chance(
+    vocabulary: Vocabulary, second: np.uint64, both: np.uint64, meaning: int
 ) -> bool:
-    """Whether a filler and a member only happen to spell one word: "a rã" is no "ara"."""
-    lexicon = vocabulary.lexicon
-    if len(vocabulary.tagger.keys) == 0 or lexicon.open_class:
+    """Whether a member, after a filler, only happens to make one word: "a rã" is no "ara"."""
+    if len(vocabulary.tagger.keys) == 0 or vocabulary.lexicon.open_class:
         return False
-    if look_up(lexicon, tokens.key[first]) != FILLER:
-        return False
-    member = entry_of(look_up(lexicon, tokens.key[first + 1])) >= 0
-    return member and (meaning & SOLID != 0 or is_word(vocabulary.dictionary, key))
+    member = entry_of(look_up(vocabulary.lexicon, second)) >= 0
+    return member and (meaning & SOLID != 0 or is_word(vocabulary.dictionary, both))
 
 
 @inlined
@@ -91,7 +88,11 @@ def longest_name(
             whole = tokens.flags[first] & APART != 0 and (
                 t + 1 == n or tokens.flags[t + 1] & APART != 0
             )
-            if t == first + 1 and opens_with_filler(vocabulary, tokens, first, key, found):
+            if (
+                t == first + 1
+                and meaning == FILLER
+                and spells_by_chance(vocabulary, tokens.key[t], key, found)
+            ):
                 continue
             joined = joined_meaning(vocabulary, tokens.key[first : t + 1], found, running, whole)
             if joined:

@@ -89,8 +89,10 @@ def annotate(
     previous, kept, moved, ruled = -1, as_int(0), as_int(0), False
     for i in range(n):
         item = first + words.item[i]
-        verdict = verdict_on(batch.verdicts, words.start[i])
-        verdict = verdict or verdict_on(batch.verdicts, words.end[i] - 1)
+        verdict, words.language[i] = 0, 0
+        if len(batch.verdicts):
+            verdict = verdict_on(batch.verdicts, words.start[i])
+            verdict = verdict or verdict_on(batch.verdicts, words.end[i] - 1)
         ruled |= verdict != 0
         if verdict == IGNORED:
             continue
@@ -207,7 +209,8 @@ def read_list(
     mark_repetitions(words, n, SAME_ROOT if lexicon.letter else FORM)
     if len(lexicon.broader):
         drop_superordinates(lexicon, words, n)
-    settle_languages(evidence, words, n, task.n_languages)
+    if task.n_languages > 1:
+        settle_languages(evidence, words, n, task.n_languages)
     found |= doubts(evidence, words, n, lexicon.letter != 0, task.n_languages, clues)
     few = count_strings(model, lexicon.subcategory_names) <= 64
     if not mask_subcategories(lexicon, few, words, n, scratch[STATES_AT:READING_BYTES]):

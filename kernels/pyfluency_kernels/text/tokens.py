@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import I32, U8, U32, U64, as_int
-from ..jit import kernel
+from ..jit import inlined, kernel
 from ..lexicon import FNV_BASIS, FNV_PRIME, bisect, valid_starts
-from ..parts import part
+from ..parts import NO_ITEMS, part
 
 # Folding turns a character into letters, or into one of these.
 IGNORED, SPACE, HYPHEN, FULL_STOP, COMMA, OPENS, CLOSES, BANG, AMPERSAND, LETTERS = range(10)
@@ -23,6 +23,7 @@ class Folding(NamedTuple):
     points: U32
     starts: U32
     text: U8
+    narrow: U8 = NO_ITEMS
 
 
 class Tokens(NamedTuple):
@@ -68,6 +69,15 @@ def fold_wide(
     for i in range(length):
         folded[size + i] = source[start + i]
     return width, length
+
+
+@inlined
+def narrow_fold(folding: Folding, text: U8, at: int, end: int) -> np.uint8:
+    """The one letter that the two bytes at `at` fold to, as do é and, in Russian, ж. Else 0."""
+    if text[at] >> 5 != 6 or at + 1 >= end or text[at + 1] >> 6 != 2:
+        return np.uint8(0)
+    point = as_int(text[at] & 31) << 6 | as_int(text[at + 1] & 63)
+    return np.uint8(folding.narrow[point] if point < len(folding.narrow) else 0)
 
 
 @kernel
@@ -128,9 +138,13 @@ def tokenise(
             at += width
             # Most text is runs of plain letters, which need none of the tests above.
             while opened >= 0 and at < end:
-                letter = folding.ascii[text[np.uint64(at)] & 127]
-                if text[np.uint64(at)] > 127 or letter <= 57:
-                    break
+                byte = text[np.uint64(at)]
+                letter = folding.ascii[byte & 127]
+                if byte > 127 or letter <= 57:
+                    letter = narrow_fold(folding, text, at, end) if byte > 127 else letter
+                    if letter <= 57:
+                        break
+                    at += 1
                 folded[np.uint64(size)], key = letter, (key ^ np.uint64(letter)) * FNV_PRIME
                 at, size, numeric = at + 1, size + 1, False
     return n
