@@ -69,7 +69,7 @@ def _compile() -> bytes:
         if value.name in symbols:
             value.name, value.visibility = symbols[value.name], "hidden"
         elif not value.is_declaration:
-            value.linkage = "internal"
+            value.linkage = "private"  # Numba's long names would be a third of a macOS library.
     return module.as_bitcode()
 
 

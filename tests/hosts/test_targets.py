@@ -90,6 +90,7 @@ def test_the_api_can_be_looked_up_and_nothing_else(read, built, name):
 
 def test_the_folder_is_whole_and_the_library_small(built, name):
     folder, shared = built(name), TARGETS[name].shared
-    assert not shared or (folder / "lib" / shared).stat().st_size < 250_000
+    runtime = 60_000 * (name == "x86_64-windows-gnu")  # Zig's, which it links whole
+    assert not shared or (folder / "lib" / shared).stat().st_size < 250_000 + runtime
     assert "WordNet" in (folder / "licenses/pyfluency/NOTICE").read_text()
     assert (folder / "java/pyfluency_jni.c").exists() != ("ios" in name or "wasm" in name)
