@@ -50,7 +50,7 @@ class Scorer(Model):
 
     def __init__(self, task: Names = "animals", overrides: Any = None, **keywords: Any) -> None:
         (options,), notices = typed(Scorer, keywords, ScoringOptions), list[Notice]()
-        super().__init__(model_file(task, options, notices), overrides)
+        super().__init__(model_file(task, options, notices), overrides, options=options)
         tell(notices)
 
     def score_list(

@@ -16,7 +16,7 @@ from ..evaluation.evidence import findings
 from ..evaluation.result import Evaluation
 from ..evaluation.study import evaluated
 from ..io.reader import read_lists
-from ..learn.norms import with_norms
+from ..learn.norms import controls_of, with_norms
 from ..learn.training import trained
 from ..scoring.model import Model, model_to_fit
 from ..scoring.reading import request_for
@@ -82,7 +82,9 @@ def fit_norms(
     lists = with_demographics(
         read_lists(data, request_for(reading)), options, reading, [*(controls or {})]
     )
-    model = scorer or model_to_fit(lists, reading.task, ScoringOptions())
+    model = scorer or model_to_fit(
+        controls_of(lists, controls or {}), reading.task, ScoringOptions()
+    )
     root = with_norms(model, lists, controls or {}, names_in(adjust), options)
     tell([*lists.notices, *model.closing_notices()])
     return Scorer.from_parts(root, model.overrides)

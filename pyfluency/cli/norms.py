@@ -10,7 +10,7 @@ from ..core.notices import tell
 from ..core.options import NormOptions, ReadOptions, ScoringOptions
 from ..io.guarding import check_outputs
 from ..io.reader import read_lists
-from ..learn.norms import with_norms
+from ..learn.norms import controls_of, with_norms
 from ..scoring.model import Model, check_timed, model_to_fit
 from ..scoring.reading import request_for
 from .options import Force, Inputs, ModelOutput, OverridesFile, expand_options, model_or_options
@@ -45,7 +45,7 @@ def norms(
     lists = with_demographics(read_lists(inputs, request_for(reading)), options, reading, [*marks])
     if not isinstance(base, Model):
         check_timed(lists.onsets is not None, scoring, lists.source)
-        base = model_to_fit(lists, reading.task, scoring, overrides)
+        base = model_to_fit(controls_of(lists, marks), reading.task, scoring, overrides)
     root = with_norms(base, lists, marks, names_in(adjust.lower()), options)
     tell([*lists.notices, *base.closing_notices()])
     Model.from_parts(root).save(output)

@@ -198,6 +198,11 @@ def _at_visit(cohort: Cohort, nth: int | str | None) -> Cohort:
         cohort = replace(cohort, outcome=outcomes.only_visit(cohort.person, cohort.outcome, nth))
     everyone = cohort.table["participant"].nunique()
     used = np.unique(cohort.person[cohort.labelled])
+    if not everyone:
+        raise InputError(
+            f"{cohort.source}: no list can be used, as when all are in another language than the"
+            " model. The cautions of `pyfluency score` say why."
+        )
     if not used.size:
         raise InputError(
             f"{cohort.source}: no visit has an outcome ({cohort.target}). Check the outcome "

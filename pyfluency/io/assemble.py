@@ -38,7 +38,7 @@ from .cells import (
 )
 from .grouping import by_position, check_copies, grouped, in_order, one_row_each
 from .keys import changes
-from .names import named, task_names, unit_of
+from .names import named, rank, task_names, unit_of
 from .plan import Plan
 from .prepare import (
     EMPTY_LIST,
@@ -99,10 +99,22 @@ def _cells(sheet: Sheet, names: tuple[str, ...]) -> Cells:
     return Cells(values, np.arange(rows + 1) * len(columns))
 
 
+def _all_of_each(column: pa.Array, starts: Indices) -> pa.Array:
+    """Each list's different values between commas, since its words may be in several languages."""
+    rows = np.flatnonzero(~missing(column))
+    coded, owners = trimmed(column.take(rows)).dictionary_encode(), owners_of(starts)[rows]
+    first = np.sort(np.unique(owners << 32 | coded.indices.to_numpy(), return_index=True)[1])
+    offsets = np.searchsorted(owners[first], np.arange(len(starts)))
+    return trimmed(pc.binary_join(list_array(offsets, coded.take(first).cast(pa.string())), ","))
+
+
 def _facts(sheet: Sheet, starts: Indices, plan: Plan) -> tuple[dict[str, pa.Array], list[str]]:
     """The other columns that have one value for each list, and the names of those that vary."""
     facts, varying, roles = {}, [], set(plan.columns)
     for name, column in sheet.columns.items():
+        if rank(name, "language") is not None and not is_list(column):
+            facts[name] = _all_of_each(column, starts)
+            continue
         if name in roles or is_unnamed(name):
             continue
         label = f"{name} (input)" if name in KEYS else name

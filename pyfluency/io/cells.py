@@ -15,7 +15,24 @@ from ..core.errors import InputError
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.int64]
 
-MISSING = ("", "NA", "na", "N/A", "n/a", "N/a", "#N/A", "NaN", "<NA>", "-", "--", "–", "—", ".")
+MISSING = (
+    "",
+    "NA",
+    "na",
+    "N/A",
+    "n/a",
+    "N/a",
+    "#N/A",
+    "#NV",
+    "#N/D",
+    "NaN",
+    "<NA>",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+)
 # Programs write these for a missing value, but they are also answers to the letter N.
 MISSING_OR_WORDS = ("nan", "Nan", "NAN", "null", "Null", "NULL", "None", "none", "NONE")
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"

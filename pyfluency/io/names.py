@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from ..core.headings import translations
 from ..core.keywords import names_in
 from ..core.options import Names
 
@@ -96,9 +97,10 @@ _PADDING = re.compile(
 
 @lru_cache(4096)
 def spaced(name: str) -> str:
-    """A name as lower-case words: "SubjectID_2" is "subject id 2"."""
+    """A name as lower-case words: "SubjectID_2" is "subject id 2", and "Visita" "visit"."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return " ".join(re.findall(r"[^\W\d_]+|\d+|#", name.casefold()))
+    words = re.findall(r"[^\W\d_]+|\d+|#", name.casefold())
+    return " ".join(map(translations().get, words, words))
 
 
 def unit_of(name: str) -> str | None:

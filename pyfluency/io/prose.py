@@ -26,7 +26,10 @@ _ID = re.compile(
     r"(?im)^[ #]*(?:(?:participant|subject|patient|id)[ :#]*)?"
     r"(?!\d+(?:[-–:]\d|\s?s(?:ec\w*)?\b))((?:[^\W\d][\w-]*)?\d[\w-]*)(?::|\s+-)?(?:[ \t]+|$)"
 )
-_VISIT = re.compile(r"(?i)(visit|trial|session) ?\d+")
+
+
+def _is_visit(label: str) -> bool:
+    return bool(re.fullmatch(r"(visit|trial|session) \d+", spaced(label[:60])))
 
 
 def is_prose(text: str, suffix: str) -> bool:
@@ -37,12 +40,7 @@ def is_prose(text: str, suffix: str) -> bool:
         names = row if row[1:] else row[0].split()
         if sum(map(is_heading, names)) > (1 if row[1:] else max(1, len(names) // 3)):
             return False
-    if (
-        cells[0]
-        and is_heading(cells[0][0])
-        and len(cells[0][0]) > 1
-        and not _VISIT.fullmatch(cells[0][0])
-    ):
+    if cells[0] and is_heading(cells[0][0]) and len(cells[0][0]) > 1 and not _is_visit(cells[0][0]):
         return False
     several = [row for row in cells if len(row) > 1]
     if not several or spaced(several[0][0]).endswith(" id"):
@@ -66,6 +64,14 @@ def plain(path: Path, request: Request) -> Lists | list[Sheet]:
     if not whole and (
         sheet := _under_headings(text, path, request) or _under_ids(text, path, task or "")
     ):
+        for line, said in zip(sheet.lines, sheet["responses"].to_pylist()):
+            labels = [row.partition(":") for row in said.splitlines()]
+            heads = [a for a, colon, _ in labels if _is_visit(a) or (colon and request.task_of(a))]
+            if len(heads) > 1:
+                raise InputError(
+                    f'{path}, line {line}: "{heads[0]}" and "{heads[1]}" head several lists under'
+                    " one. Give each person a file, or each list a row of a table."
+                )
         return [sheet]
     if not request.options.layout and (spoken := dialogue(text, path, request)):
         return replace(spoken, table=keys_for(path, task=task))
@@ -105,7 +111,7 @@ def _under_headings(text: str, path: Path, request: Request) -> Sheet | None:
         heads = [
             i
             for i, (_, label, _, _) in enumerate(lines)
-            if (request.task_of(label, True) if role == "task" else _VISIT.fullmatch(label.strip()))
+            if (request.task_of(label, True) if role == "task" else _is_visit(label))
         ]
         labels = [lines[i][1].strip() for i in heads]
         asked = (

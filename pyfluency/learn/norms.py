@@ -33,17 +33,22 @@ def with_norms(
         raise InputError(f'Norms cannot adjust for "{min(unknown)}". Use: {", ".join(TERMS)}.')
     if options.female is not None and "sex" not in adjust:
         raise InputError("--female and --male do nothing unless --adjust has sex. Leave them out.")
+    lists = controls_of(lists, controls)
+    tasks = list(model.parts.tasks)
+    for scoring, _, own in model.by_task(model.cautioned(lists)):
+        norms = _fit(scoring, own, adjust, options)
+        tasks[model.tasks.index(scoring.name)] = scoring.part._replace(norms=norms)
+    return model.parts._replace(tasks=tasks)
+
+
+def controls_of(lists: Lists, controls: Mapping[str, Any]) -> Lists:
     for name, value in controls.items():
         labels = codes_in(lists.column(name))
         if as_code(value) not in labels:
             found = ", ".join(sorted(set(filter(None, labels)))[:12])
             raise InputError(f'{lists.source}: no "{name}" is "{value}". Use one of: {found}.')
         lists = lists.take(np.flatnonzero(labels == as_code(value)))
-    tasks = list(model.parts.tasks)
-    for scoring, _, own in model.by_task(model.cautioned(lists)):
-        norms = _fit(scoring, own, adjust, options)
-        tasks[model.tasks.index(scoring.name)] = scoring.part._replace(norms=norms)
-    return model.parts._replace(tasks=tasks)
+    return lists
 
 
 def _fit(scoring: TaskEngine, lists: Lists, terms: Sequence[str], options: NormOptions) -> Norms:
@@ -59,7 +64,7 @@ def _fit(scoring: TaskEngine, lists: Lists, terms: Sequence[str], options: NormO
         raise InputError(
             f"{lists.source}: only {len(visits)} controls have a readable {task} list of "
             f"{planned:g} seconds and every value to adjust for. Norms need {FEWEST_CONTROLS}. "
-            "Add controls, or check --duration and --adjust."
+            "Add controls, or check their language, --duration and --adjust."
         )
     people, counts, root_weight = people[kept], counts[kept], visits[person] ** -0.5
     lowest, highest = np.floor(people.min(axis=0)), np.ceil(people.max(axis=0))

@@ -16,7 +16,7 @@ from .dictionary import frequencies
 from .folding import script_of
 from .inflection import plurals
 from .keys import hash_names
-from .language import Language, Languages, built_in_languages
+from .language import Language, Languages, built_in_languages, source_language
 from .sources import families, members_of
 
 MARKS = {
@@ -85,6 +85,10 @@ def _marks(asked: Languages) -> dict[str, int]:
             foreign = zipfs.get(key, 0) < USED_ZIPF and len(key) > 2
             if foreign or key in names:
                 marks[key] |= FIRST_LANGUAGE << bit | FOREIGN * foreign
+    # An examiner may write a note in the source language, whatever the test's.
+    for kind, phrases in source_language().marked_words("notes.txt"):
+        for key in map(fold, phrases if kind == "note" else ()):
+            marks[key] |= clues.NOTE * (zipfs.get(key, 0) < COMMON_ZIPF)
     for language in asked:
         for words, mark in _marked(language):
             for key in map(fold, words):

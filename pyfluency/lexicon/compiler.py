@@ -23,7 +23,7 @@ from .clues import clues_part, listed_languages
 from .dictionary import dictionary_part
 from .draft import Draft
 from .keys import key_table, opening_filter, spellings_part
-from .meanings import Meanings, describing, meanings_of, with_sound_alikes
+from .meanings import Claims, Meanings, describing, meanings_of, with_sound_alikes
 from .pronunciation import compile_sounds
 from .sources import Entry
 from .talk import tagger_of
@@ -69,7 +69,7 @@ def compile_task(
         ),
         dictionary=dictionary_part(languages),
         spellings=spellings_part(
-            _correctable(draft, meanings) if correctable else {}, len(draft.entries)
+            _correctable(draft, meanings, claims) if correctable else {}, len(draft.entries)
         ),
         similarity=_similarity(draft),
         sounds=compile_sounds(draft.usual_names() if draft.languages else []),
@@ -86,13 +86,15 @@ def compile_task(
     )
 
 
-def _correctable(draft: Draft, meanings: Meanings) -> Meanings:
+def _correctable(draft: Draft, meanings: Meanings, claims: list[Claims]) -> Meanings:
     """The names that a misspelling may mean. Under a letter, a rare word is too long a shot."""
     rare = ~(draft.properties["frequency"] >= RARE_ZIPF) if draft.letter else None
+    likely = set().union(*(each.likely_meant() for each in claims))
     return {
         key: meaning
         for key, meaning in meanings.items()
-        if role.reason_of(meaning) not in (reason.SPELLING, reason.SOUND_ALIKE)
+        if (key in likely or not any(key in each.meanings for each in claims))
+        and role.reason_of(meaning) not in (reason.SPELLING, reason.SOUND_ALIKE)
         and (rare is None or not rare[role.entry_of(meaning)])
     }
 

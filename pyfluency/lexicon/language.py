@@ -3,6 +3,7 @@
 import csv
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any
 import pyarrow as pa
 
 from ..core.errors import InputError
-from .sources import DATA, families
+from ..core.headings import LANGUAGES
+from .sources import families
 
-FOLDERS = DATA / "languages"
 SETTINGS = "language.toml"
+RULES = ("plurals", "singulars", "inflections", "diminutives", "respellings", "verbs")
 NO_WORDS = pa.table({"word": pa.array([], pa.string()), "zipf": pa.array([], pa.float32())})
 
 
@@ -23,10 +25,7 @@ class Language:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.code = folder, folder.name
-        try:
-            self.settings: dict[str, Any] = tomllib.loads(self.text(SETTINGS))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{folder / SETTINGS}: {error}.") from None
+        self.settings: dict[str, Any] = tomllib.loads(self.text(SETTINGS))
         self.name: str = self.settings.get("name", self.code)
         self.is_source: bool = self.settings.get("source", False)
         self.head: str = self.settings.get("head", "last")
@@ -88,7 +87,7 @@ def _items(text: str, separator: str = ",") -> list[str]:
 @cache
 def built_in_languages() -> dict[str, Language]:
     """By code, with the source first: the language in which the entries are written."""
-    found = [Language(path.parent) for path in sorted(FOLDERS.glob(f"*/{SETTINGS}"))]
+    found = [Language(path.parent) for path in sorted(LANGUAGES.glob(f"*/{SETTINGS}"))]
     return {each.code: each for each in sorted(found, key=lambda each: not each.is_source)}
 
 
@@ -96,24 +95,57 @@ def source_language() -> Language:
     return next(iter(built_in_languages().values()))
 
 
-def language_called(label: str) -> Language | None:
+def _checked(folder: Path) -> Language:
+    """A user's language, with each file and rule tried once."""
+    place = SETTINGS
+    try:
+        language = Language(folder)
+        known = {key for each in built_in_languages().values() for key in each.settings}
+        for key, value in language.settings.items():
+            place = f"{SETTINGS}, {key}"
+            if key not in known | {*families().values()}:
+                raise ValueError(f"there is no such setting. Use: {', '.join(sorted(known))}")
+            for pattern, form in value if key in RULES else ():
+                re.sub(pattern, form, "")
+            if key == "folding" and not all(len(a) == 1 and b.isalpha() for a, b in value.items()):
+                raise ValueError("give each single letter and the letters that it becomes")
+            if key == "norms" and not {"source", "lowest", "highest"} <= value.keys():
+                raise ValueError("give source, lowest and highest")
+        for place in (path.name for path in folder.iterdir() if path.suffix in (".txt", ".csv")):
+            language.text(place)
+        for place in {f"{families()[task]}.csv" for task in language.settings.get("tasks", ())}:
+            names = Counter(name for _, own in language.rows(place[:-4]) for name in set(own))
+            if not names or max(names.values()) > 1:
+                raise ValueError("give rows of word,names, with each name in only one")
+        place = "words.parquet"
+        language.table.select(["word", "zipf"])
+    except (ValueError, TypeError, KeyError, AttributeError, re.error) as error:
+        raise InputError(f"{folder / place}: {error}. See docs/languages.md.") from None
+    return language
+
+
+def language_called(label: str, folders: bool) -> Language | None:
     """By its code, a locale such as es-MX, one of its names, or the path of its folder."""
     plain = label.strip().casefold()
     for each in built_in_languages().values():
         names = [each.code, each.name, *each.settings.get("also", ())]
         if {plain, re.split(r"[-_(]", plain)[0].strip()} & set(map(str.casefold, names)):
             return each
-    return Language(Path(label).resolve()) if Path(label, SETTINGS).is_file() else None
+    return _checked(Path(label).resolve()) if folders and _is_folder(label) else None
 
 
-def languages_in(text: str | None) -> Languages:
+def _is_folder(label: str) -> bool:
+    return Path(label, SETTINGS).is_file()
+
+
+def languages_in(text: str | None, folders: bool = True) -> Languages:
     """Those of an option or a cell, such as "en,es". Empty if any is not known."""
     if not text:
         return (source_language(),)
     found = [
-        language_called(label)
+        language_called(label, folders)
         for item in text.split(",")
-        for label in ([item] if Path(item, SETTINGS).is_file() else re.split("[+&;/]", item))
+        for label in ([item] if folders and _is_folder(item) else re.split("[+&;/]", item))
     ]
     return () if None in found else tuple(dict.fromkeys(filter(None, found)))
 

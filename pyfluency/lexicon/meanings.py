@@ -22,6 +22,9 @@ Meanings = dict[str, int]
 # A rule's form is some other word if it is this common, and this much commoner than its name.
 COMMON_ZIPF, COMMONER = 3.8, 0.7
 DOUBTED_ZIPF = 4.25
+# Enough are five letters at a Zipf frequency of 4, seven at 3, or nine however rare;
+# and six in the usual name of a well-known entry.
+LIKELY, RARE_ZIPF, KNOWN_ZIPF = 6.5, 2.0, 3.0
 
 
 def describing(wording: Wording) -> Iterator[tuple[list[str], int]]:
@@ -125,6 +128,21 @@ class Claims:
                 for term in chain(*(terms[name] for name in entry.subcategories)):
                     words = (term, names[0]) if language.head == "first" else (names[0], term)
                     yield row + 1 << ENTRY_SHIFT, " ".join(words)
+
+    def likely_meant(self) -> set[str]:
+        """The keys that a typo may be taken for. A dictionary that lacks rare words cannot vouch
+        for a short or rare name's neighbours, nor for those of a case or a diminutive."""
+        language, zipfs = self.wording.language, frequencies(self.draft.languages)
+        if language is None or language.is_source or self.draft.letter:
+            return set(self.meanings)
+        names = [name for _, own in self.numbered for name in own]
+        keys = {self.fold(form) for name in names for form in (name, *plurals(language, name))}
+        usual = self.draft.properties.get("frequency", np.zeros(len(self.wording.names)))
+        known = (
+            own[0] for own, zipf in zip(self.wording.names, usual) if own and zipf >= KNOWN_ZIPF
+        )
+        likely = {key for key in keys if max(zipfs.get(key, 0), RARE_ZIPF) + len(key) / 2 >= LIKELY}
+        return likely | {key for key in map(self.fold, known) if len(key) > 5}
 
     def other_spellings(self, language: Language) -> Iterator[tuple[str, int]]:
         """Names without the accents that their language keeps, and as poor spellers write them."""

@@ -24,7 +24,7 @@ from ..core.keywords import refuse_any
 from ..core.lists import KEYS, Lists
 from ..core.model_file import check_model, make_root, read_card
 from ..core.notices import Notice, tallied
-from ..core.options import FILES, Names, NormOptions, ScoringOptions
+from ..core.options import Names, NormOptions, ScoringOptions
 from ..io.cells import mask
 from ..io.names import named, task_in, task_name, task_names
 from ..io.saving import PathLike, whole_file
@@ -32,7 +32,7 @@ from ..io.text import opening
 from ..lexicon.language import source_language
 from ..lexicon.tasks import LETTER_TASKS, load_task
 from .audit import caution_column, with_columns
-from .languages import stated_languages, the_language
+from .languages import can_score, outside, stated_languages, the_language
 from .norms import norm_columns, without_norms
 from .overrides import Overrides
 from .pickling import restored, shrunk
@@ -60,7 +60,15 @@ def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> 
 class Model:
     """A valid model file, and beside it a reviewer's overrides. Threads may share one."""
 
-    def __init__(self, file: U8, overrides: Any = None, notices: Sequence[Notice] = ()) -> None:
+    def __init__(
+        self,
+        file: U8,
+        overrides: Any = None,
+        notices: Sequence[Notice] = (),
+        options: ScoringOptions | None = None,
+    ) -> None:
+        """With the `options` that it was just made from, it can be made for other languages too."""
+        self._options = options
         if overrides is not None and not isinstance(overrides, Overrides):
             overrides = Overrides(overrides)
         self.file, self.overrides, self._notices = file, overrides, notices
@@ -94,7 +102,9 @@ class Model:
             return cls.from_bytes(np.fromfile(Path(path), np.uint8), overrides, path)
 
     def with_tasks(self, tasks: Sequence[Task]) -> "Model":
-        return Model(pack(self.parts._replace(tasks=tasks)), self.overrides, self._notices)
+        return Model(
+            pack(self.parts._replace(tasks=tasks)), self.overrides, self._notices, self._options
+        )
 
     @cached_property
     def card(self) -> dict[str, Any]:
@@ -110,15 +120,16 @@ class Model:
         return f"{type(self).__name__}({list(self.tasks)}{method})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._unpickled, (shrunk(self.parts), self.checksum, self.overrides)
+        return self._unpickled, (shrunk(self.parts), self.checksum, self.overrides, self._options)
 
     @classmethod
-    def _unpickled(cls, rest: bytes, checksum: str, overrides: Any) -> Self:
+    def _unpickled(cls, rest: bytes, checksum: str, overrides: Any, options: Any) -> Self:
         if (model := cls.from_bytes(restored(rest), overrides)).checksum != checksum:
             raise InputError(
                 "This scorer was pickled with other lexicons than those installed here. Install the"
                 " same version on every worker, and store models with save, not pickle."
             )
+        model._options = options
         return model
 
     def save(self, path: PathLike) -> None:
@@ -199,51 +210,57 @@ class Model:
         return InputError(f"{place}{problem}. Use one of: {', '.join(self.tasks)}.{others}")
 
     def _stated(self, lists: Lists) -> pa.Array | None:
-        """The lists' languages, unless the model was told its own or takes them as a covariate."""
+        """The lists' languages, unless an option overrules them or they are a covariate."""
+        told = self._options and (self._options.language or self._options.scheme)
+        bare = "scheme" in self.card.get("scoring", ()) and not self._language
         taken = named(self.card.get("covariates", []), "language")
-        told = {"language", "scheme"} & set(self.card.get("scoring", ()))
-        return None if told or taken else stated_languages(lists)
+        return None if told or bare or taken else stated_languages(lists)
+
+    @property
+    def _language(self) -> str:
+        return next((each.language for each in self._engines.values()), "")
 
     def cautioned(self, lists: Lists) -> Lists:
         """With a caution for each list that is said to be in another language than the model."""
         if (stated := self._stated(lists)) is None:
             return lists
-        return lists.cautioned(OTHER_LANGUAGE * mask(pc.not_equal(stated, source_language().code)))
+        others = outside(stated, self._language or source_language().code)
+        return lists.cautioned(OTHER_LANGUAGE * others) if others.any() else lists
 
     def reads_as(self, task: TaskEngine, lists: Lists, found: I32) -> pa.Array:
         """The language of each list that has the caution other_language, where it is known."""
         heard = task.reads_as(lists, found)
-        if not (flagged := found & OTHER_LANGUAGE != 0).any() or not (
-            stated := self._stated(lists)
-        ):
+        if not (found & OTHER_LANGUAGE).any() or (stated := self._stated(lists)) is None:
             return heard
-        own = task.language or source_language().code
-        return pc.coalesce(
-            heard, pc.if_else(flagged & mask(pc.not_equal(stated, own)), stated, None)
-        )
+        others = outside(stated, task.language or source_language().code)
+        return pc.coalesce(heard, pc.if_else(others, stated, None))
 
     def split(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
-        """The engine of each task and language, the rows of its lists (None for all) and the lists.
-
-        A model of built-in tasks alone scores each list in its stated language.
-        """
-        scoring = self.card.get("scoring", {})
-        if self.parts.predictor or scoring.keys() & {*FILES}:
-            yield from self.by_task(self.cautioned(lists))
-            return
+        """The engine of each task and language, its lists' rows (None for all) and its lists."""
         for task, rows, own in self.by_task(lists):
-            stated = self._stated(own)
-            codes = stated.fill_null(source_language().code) if stated else pa.nulls(0)
-            if (found := pc.unique(codes).to_pylist()) in ([], [source_language().code]):
-                yield task, rows, own
+            stated = self._stated(own) if self._options else None
+            if stated is None or not outside(stated, self._language).any():
+                yield task, rows, self.cautioned(own)
                 continue
-            for code in found:
+            codes = stated.fill_null(self._language)
+            for code in pc.unique(codes).to_pylist():
                 part = np.flatnonzero(mask(pc.equal(codes, code)))
-                if code != source_language().code and (task.name, code) not in self._others:
-                    file = model_file(task.name, ScoringOptions(**scoring, language=code), [])
-                    self._others[task.name, code] = Model(file, self.overrides).engine(None)
-                engine = self._others.get((task.name, code), task)
-                yield engine, part if rows is None else rows[part], own.take(part)
+                engine, some = task, own.take(part)
+                if code != self._language and can_score(code, task.name):
+                    engine = self._engine_in(code, task.name)
+                yield (
+                    engine,
+                    part if rows is None else rows[part],
+                    self.cautioned(some) if engine is task else some,
+                )
+
+    def _engine_in(self, language: str, task: str) -> TaskEngine:
+        if (task, language) not in self._others:
+            file = model_file(
+                task, replace(self._options or ScoringOptions(), language=language), []
+            )
+            self._others[task, language] = Model(file, self.overrides).engine(None)
+        return self._others[task, language]
 
     def by_task(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
         column = lists.table["task"]
@@ -278,9 +295,10 @@ def model_to_fit(
     lists: Lists, task: Names, options: ScoringOptions, overrides: Any = None
 ) -> Model:
     """`model_for` in the one language of the lists, to which norms or a predictor will belong."""
-    if options.language is None:
-        options = replace(options, language=the_language(lists))
-    return model_for(lists, task, options, overrides)
+    if options.language or options.scheme:
+        return model_for(lists, task, options, overrides)
+    model = model_for(lists, task, replace(options, language=the_language(lists)), overrides)
+    return Model(model.file, model.overrides, model._notices)
 
 
 def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any = None) -> Model:
@@ -298,7 +316,9 @@ def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any
             f'{lists.source}: the task "{name}" is not built in. Score the others with --task'
             f' {",".join(known)}, and this one with --task "{name}" and its own --scheme.'
         )
-    return Model(model_file(task or found or "animals", options, notices), overrides, notices)
+    return Model(
+        model_file(task or found or "animals", options, notices), overrides, notices, options
+    )
 
 
 def check_timed(timed: bool, options: ScoringOptions, source: object) -> None:

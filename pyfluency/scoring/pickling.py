@@ -13,6 +13,7 @@ from pyfluency_kernels.strings import read_strings
 from ..core.errors import InputError
 from ..core.model_file import read_card
 from ..core.options import FILES, ScoringOptions
+from ..lexicon.language import languages_in
 from ..lexicon.tasks import load_task
 
 OWN_NOTICES = np.zeros(1, np.uint8)  # stands for those of this installation
@@ -30,6 +31,8 @@ BULKY = (
 
 def _built_in(task: Task, root: Root) -> Task | None:
     options = {k: v for k, v in read_card(root).get("scoring", {}).items() if k not in FILES}
+    if options.get("language") and not languages_in(options["language"], folders=False):
+        return None
     try:
         return load_task(read_strings(task.name)[0], ScoringOptions(**options).checked(), [])
     except InputError:

@@ -118,6 +118,10 @@ def test_real_words_stay_themselves_and_typos_are_mended():
     ]
     assert scorer_of("animals", "es").score_list("perro, tenía uno, gato").n_correct == 2
     assert read("pt", ["a rã", "o rã"]) == [("rã", "correct"), ("rã", "repetition")]
+    assert not any(
+        word for word, _ in read("ru", ["морковка", "веник", "валенок", "осина", "булка"])
+    )
+    assert read("es", ["leche de vaca", "pez perro"]) == [(None, "intrusion"), ("pez", "correct")]
     assert read("de", ["Sumpfkamel"]) == [("kamel", "correct")]
 
 
@@ -129,7 +133,8 @@ def test_spanish_letters_fruits_and_notes():
     ] * 2
     assert read("es", ["nube", "ñandú"], "letter_n")[1][1] == "intrusion"
     assert scorer_of("fruits", "es").score_list("manzanas, plátano, banana, perro").n_correct == 2
-    assert scorer_of("animals", "es").score_list(["no realizado"]).cautions == "not_given"
+    for note in ("no realizado", "no se hizo", "not done", "refused"):
+        assert scorer_of("animals", "es").score_list([note]).cautions == "not_given"
 
 
 def test_each_list_is_scored_in_the_language_of_its_column(caplog):
@@ -145,8 +150,8 @@ def test_each_list_is_scored_in_the_language_of_its_column(caplog):
     assert scores["z_score"].notna().tolist() == [False, False, True, False]
     assert pf.score(table, task="animals", language="en")["reads_as"][:2].tolist() == ["es", "de"]
     assert "1 list in German, which --language de scores" in caplog.text
-    with pytest.raises(pf.InputError, match='"Klingon" is not built in.*give --language'):
-        pf.score(table.assign(Language="Klingon"), task="animals")
+    unknown = pf.score(table.assign(Language="Klingon"), task="animals")
+    assert unknown["unreadable"].all() and unknown["reads_as"][2] == "Klingon"
     with pytest.raises(pf.InputError, match="not built in for German, only for: en, es"):
         pf.Scorer("fruits", language="de")
 
@@ -167,11 +172,47 @@ def test_a_trained_model_belongs_to_its_language():
         refused = trained[code].predict(other)
         assert refused["risk"].isna().all() and name in refused["reason"][0]
     assert trained["en"].predict(english.assign(language="de"))["risk"].isna().all()
+    assert trained["es"].predict(spanish.assign(language="pt"))["risk"].isna().all()
     both = pd.concat(
         [english.assign(language="en"), spanish.assign(language="es", visit=spanish["visit"] + 9)]
     )
     with pytest.raises(pf.InputError, match="several languages.*--language en,es"):
         pf.train(both, **OUTCOME)
+
+
+def test_a_column_of_languages_is_read_as_people_fill_it(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "id,Idioma,Tarea,Palabra\n1,es,Animales,perro\n1,ES,Animales,gato\n"
+        "2,en,animals,dog\n2,es,animals,perro\n"
+    )
+    (tmp_path / "b.csv").write_text("id,language,task,word\n3,de,Tiere,Hund\n3,,Tiere,Katze\n")
+    (tmp_path / "spelling.csv").write_text("dog,dogg\n")
+    scores = pf.score([tmp_path / "a.csv", tmp_path / "b.csv"], spelling=tmp_path / "spelling.csv")
+    assert scores["n_correct"].tolist() == [2, 1, 2] and scores["cautions"].isna().all()
+
+
+def test_headings_part_a_text_file_or_it_is_refused(tmp_path):
+    (path := tmp_path / "p.txt").write_text("Visita 1\nperro\ngato\nVisita 2\nperro\noso\n")
+    assert pf.score(path, task="animals", language="es")["n_correct"].tolist() == [2, 2]
+    path.write_text("P1\nVisit 1\ndog\ncat\nVisit 2\ndog\nbear\nP2\nVisit 1\nlion\nwolf\n")
+    with pytest.raises(pf.InputError, match="head several lists"):
+        pf.score(path, task="animals")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ('plurals = [["(", "x"]]', "plurals: missing"),
+        ('plurals = ["$", "mute"]', "plurals: "),
+        ("plural = []", "no such setting"),
+        ("[folding]\nab = 3", "each single letter"),
+        ('tasks = ["animals"]', "animals.csv: give rows"),
+    ],
+)
+def test_a_mistake_in_a_languages_folder_is_named(settings, cause, tmp_path):
+    (tmp_path / "language.toml").write_text(settings)
+    with pytest.raises(pf.InputError, match=cause):
+        pf.Scorer("animals", language=tmp_path)
 
 
 def test_a_scheme_gets_its_languages_rules(tmp_path):

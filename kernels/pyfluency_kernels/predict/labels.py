@@ -13,7 +13,23 @@ from ..text.tokens import Folding, fold_wide
 from .parts import Predictor
 
 # "none" is not among them, being a real answer to questions such as which medication.
-BLANKS = ("", "na", "n/a", "#n/a", "nan", "<na>", "null", "?", "-", "--", "–", "—", ".")
+BLANKS = (
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "#nv",
+    "#n/d",
+    "nan",
+    "<na>",
+    "null",
+    "?",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+)
 UNKNOWN = -math.inf
 SPACE, PLUS, MINUS, POINT, ZERO, NINE = b" +-.09"
 LAST_CASED = 0x1F000

@@ -139,7 +139,8 @@ def has_copy(words: Words, n: int) -> bool:
         if first < i and words.onset[i] == words.onset[first]:
             return True
         again = again + 1 if first < i and first == words.first[i - 1] + 1 else as_int(first < i)
-        pairs = pairs + 1 if first == i - 1 else pairs if words.first[i - 1] == i - 2 else 0
+        twice = first == i - 1 and words.language[i] == words.language[first]
+        pairs = pairs + 1 if twice else pairs if words.first[i - 1] == i - 2 else 0
         if again >= COPIED_RUN or pairs >= COPIED_RUN - 1:
             return True
     return False

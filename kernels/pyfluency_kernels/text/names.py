@@ -127,8 +127,8 @@ def with_followers(
 ) -> tuple[int, np.uint64]:
     """Where nouns come first: where the words that describe a name end, and the kind they make.
 
-    They are known adjectives, a linked word ("tortuga de río"), or one unknown word that ends a
-    cell or, between punctuation, a phrase.
+    They are known adjectives, a linked word ("tortuga de río"), any one word that ends a
+    cell, or one unknown word that ends a phrase between punctuation.
     """
     (folded, tokens), kind = reading[:2], np.uint64(0)
     leads = look_up(vocabulary.tagger, tokens.key[first]) & LEADS
@@ -148,7 +148,7 @@ def with_followers(
             or (meaning & FILLER and not known)
         ):
             break
-        if named and not (linked and closes or known and closes):
+        if named and not (closes and (linked or known or not running)):
             break
         if not (known or leads and (linked or closes and opens and not (running and word))):
             break
@@ -156,6 +156,23 @@ def with_followers(
             kind += tokens.key[at]
         end = at + 1
     return end, kind
+
+
+@kernel
+def linked_end(vocabulary: Vocabulary, reading: Reading, n: int, first: int, end: int) -> int:
+    """Past a link and a name that end a cell, if there are: "leche de vaca" is one intrusion."""
+    folded, tokens = reading[:2]
+    if (
+        not tokens.flags[first] & APART
+        or end + 1 >= n
+        or tokens.flags[end]
+        or tokens.flags[end + 1]
+    ):
+        return end
+    if not look_up(vocabulary.tagger, tokens.key[end]) & LINK:
+        return end
+    stop = longest_name(vocabulary, tokens, n, folded, end + 1, False)[0]
+    return stop if stop == n or tokens.flags[stop] & APART else end
 
 
 @kernel
@@ -198,6 +215,8 @@ def find_names(vocabulary: Vocabulary, reading: Reading, n: int, running: bool) 
             if end > described and reason_of(meaning) != SPELLING:
                 meaning = with_reason(meaning, KIND_OF if more else MODIFIED)
             kind += more
+        elif vocabulary.lexicon.head_first and meaning == OUTSIDE and not running:
+            end = linked_end(vocabulary, reading, n, t, end)
         names.first[count], names.meaning[count], names.kind[count] = t, meaning, kind
         count, t = count + 1, end
     names.first[count] = n

@@ -5,6 +5,7 @@ Needs the `lexicon` extra and, for letter tasks, the word list that language.tom
 
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,37 @@ import pyarrow.parquet as pq
 from wordfreq import top_n_list, zipf_frequency
 
 from ..folding import fold, script_of
+from ..inflection import plurals
 from ..language import Language, built_in_languages, source_language
+from ..sources import families
 
 N_WORDS = 60_000
+TYPO_GAP = 1.5  # in Zipf units: a misspelling is at least 30 times rarer than its word
+
+
+def near_names(language: Language) -> list[str]:
+    """Rarer words that are near a name, and too common beside it to be its misspellings."""
+    key, nearest = script_of((language,)).fold, defaultdict[str, float](float)
+
+    def cuts(word: str) -> list[str]:
+        folded = key(word)
+        return [folded, *(folded[:i] + folded[i + 1 :] for i in range(len(folded)))]
+
+    for family in {families()[task] for task in language.settings["tasks"]}:
+        for name in (name for _, own in language.rows(family) for name in own if " " not in name):
+            for form in (name, *plurals(language, name)):
+                zipf = max(zipf_frequency(form, language.code), 0.1)
+                nearest.update({cut: max(zipf, nearest[cut]) for cut in cuts(form)})
+    rarer = filter(str.isalpha, top_n_list(language.code, 5 * N_WORDS)[N_WORDS:])
+    rivals = ((word, max(nearest.get(cut, 0) for cut in cuts(word))) for word in rarer)
+    return [w for w, zipf in rivals if zipf and zipf_frequency(w, language.code) > zipf - TYPO_GAP]
 
 
 def common_words(language: Language) -> dict[str, float]:
     """Without those that are only there because texts quote the source language."""
     latin = not language.settings.get("alphabet")
-    words = (word for word in top_n_list(language.code, N_WORDS) if word.isalpha())
+    words = [word for word in top_n_list(language.code, N_WORDS) if word.isalpha()]
+    words += near_names(language)
     zipfs = {w: zipf_frequency(w, language.code) for w in words if latin or not w.isascii()}
     return {w: z for w, z in zipfs.items() if z + 1 > zipf_frequency(w, source_language().code)}
 
