@@ -11,7 +11,7 @@
 
 #define GUARD ((size_t)1 << 30) /* wide, since a wild index can leap a single page */
 #define PAGE ((size_t)1 << 16)
-#define SLOTS 32
+#define SLOTS 48
 
 /* Mapping memory for each case would take most of the time, so the slots are used again. */
 static struct { char *first; size_t room; int taken; } slots[SLOTS];
@@ -82,6 +82,13 @@ int try_list(const pf_model *model, pf_workspace *work, int32_t task, pf_input i
         assert(!status || status == PF_LIST_TOO_LONG || status == PF_LIST_TOO_VARIED);
         read_trail(work, n, starts[n]);
         assert(status || !pf_list_norms(work, 70, PF_FEMALE, 12, NAN, &z, &percentile));
+        /* Edits, at places that the text decides. */
+        int32_t start = size ? (uint8_t)text[0] % starts[n] : 0, end = start + n;
+        pf_span_override(work, start, end, PF_IS_CORRECT);
+        pf_span_replace(work, start / 2, start, text, size / 3);
+        pf_list_replace(work, n / 2, text, size / 5), pf_list_remove(work, n / 3);
+        if (verdicts && !pf_list_score(work, single, width) && pf_list_text(work, &size))
+            read_trail(work, n, (int32_t)size);
     }
     free(copy), free(single), free(batch);
     return status;

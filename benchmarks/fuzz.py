@@ -44,7 +44,7 @@ POWERS = [sign * 2**k for k in (0, 7, 8, 15, 16, 31, 32, 61, 62, 63) for sign in
 EDGES = [power + step for power in POWERS for step in (-1, 0, 1)]
 REALS = [0.0, -1.0, 0.5, 1e-300, 1e30, 1e300, -1e300, math.inf, -math.inf, math.nan]
 ODD_TEXT = [
-    *"um and a the big baby s es 's & 4x4 é ß ﬃ ﷺ ㎯ İ ς 犬 🐕".encode().split(),
+    *"um de la negro ёж and a the big baby s es 's & 4x4 é ß ﬃ ﷺ ㎯ İ ς 犬 🐕".encode().split(),
     *map(str.encode, " ,.;-/()[]\n\t\0\u0301\u200b\ufeff\u2019\U0010ffff"),
     *(b"\x80", b"\xc3", b"\xe2\x82", b"\xf0\x9f\x90", b"\xc0\x80", b"\xed\xa0\x80", b"\xff"),
 ]
@@ -113,6 +113,8 @@ def text_cases(c: Any) -> Case:
         pf.Scorer("animals", **strict),
         pf.Scorer("animals", preset="snafu"),
         trained("clark"),
+        pf.Scorer("animals", language="es,en"),
+        pf.Scorer("animals", language="ru"),
     ]
     tasks = []
     for scorer in scorers:

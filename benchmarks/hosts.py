@@ -1,6 +1,6 @@
 """Time scoring and prediction through each host, beside the JIT.
 
-python -m benchmarks.hosts [--lists N]. Each figure is the least CPU time of three rounds, with
+python -m benchmarks.hosts [--lists N]. Each figure is the least CPU time of nine rounds, with
 the lists already in memory. A prediction includes scoring its list with every measure.
 """
 
@@ -100,10 +100,15 @@ def main() -> None:
     print("|---" + "|--:" * 6 + "|")
     for n in sorted({1, min(1_000, largest), largest}):
         lists = real_lists(n)
-        jit, times = jit_seconds(model, lists), {}
+        # Hosts take turns, so that a slow spell of the machine does not fall on one.
+        turns = [
+            (jit_seconds(model, lists), [timing(h, "score", model, lists, MEASURES) for h in hosts])
+            for _ in range(3)
+        ]
+        jit, times = min(own for own, _ in turns), {}
         print(f"| Python | {n:,} | {1e6 * jit / n:.2f} | | | | |")
-        for host in hosts:
-            times[host], peak = timing(host, "score", model, lists, MEASURES)
+        for host, *found in zip(hosts, *(each for _, each in turns)):
+            times[host], peak = min(found)
             ratios = (f"{times[host] / other:.2f}x" for other in (jit, times.get("c", math.nan)))
             cells = [host, f"{n:,}", f"{1e6 * times[host] / n:.2f}", *ratios, f"{peak:.0f}", ""]
             if n <= MOST_PREDICTED:

@@ -23,7 +23,8 @@ void Predict()
         catch (FluencyException error) when (error.Status == 31) { } // PF_UNREADABLE_LIST
 }
 
-Action action = args[0] == "score" ? () => model.ScoreBatch(model.Tasks[0], batch) : Predict;
+ScoreTable table = null; // As C does, it scores into the same memory each time.
+Action action = args[0] == "score" ? () => table = model.ScoreBatch(model.Tasks[0], batch, table) : Predict;
 double least = double.PositiveInfinity;
 for (int round = 0; round < 3; round++)
 {

@@ -9,6 +9,7 @@ struct pf_workspace {
     int32_t n_scored; /* the strings behind the scores in `scratch`, or -1 if there are none */
     pf_input input;
     pf_cautions given, cautions; /* those that the host gave the list, and all that it has */
+    int timed, ruled;            /* Most lists are neither, and the kernels then skip both. */
     refusal last;
     double duration, onsets[MAX_STRINGS];
     int32_t starts[MAX_STRINGS + 1];
@@ -37,7 +38,8 @@ pf_status pf_workspace_create(const pf_model *model, pf_workspace **out) {
     for (size_t i = 0; i < width; i++) work->columns[i] = (int32_t)i;
     work->groups = EVERY_GROUP;
     work->task = -1;
-    work->n_strings = work->starts[0] = work->given = work->last.status = 0;
+    work->n_strings = work->starts[0] = work->given = work->timed = work->ruled = 0;
+    work->last.status = PF_OK;
     forget_scores(work);
     *out = work;
     return PF_OK;
@@ -90,7 +92,7 @@ pf_status pf_list_begin(pf_workspace *work, int32_t task, pf_input input) {
     if (!work) return status;
     work->task = status == PF_OK ? task : -1;
     work->input = input;
-    work->n_strings = work->given = 0;
+    work->n_strings = work->given = work->timed = work->ruled = 0;
     work->duration = UNDEFINED;
     forget_scores(work);
     return status;
@@ -109,9 +111,10 @@ pf_status pf_list_add(pf_workspace *work, const char *text, size_t size, double 
     if (n == MAX_STRINGS)
         return refuse(&work->last, PF_LIST_TOO_LONG, "a list is over " DIGITS(MAX_STRINGS) " strings");
     memcpy(work->text + work->starts[n], text, size);
-    memset(work->verdicts + work->starts[n], PF_NO_VERDICT, size);
+    if (work->ruled) memset(work->verdicts + work->starts[n], PF_NO_VERDICT, size);
     work->starts[n + 1] = work->starts[n] + (int32_t)size;
     work->onsets[n] = onset;
+    work->timed |= onset == onset;
     work->n_strings++;
     return PF_OK;
 }
@@ -146,6 +149,9 @@ static pf_status check_span(pf_workspace *work, int32_t start, int32_t end) {
 static pf_status rule(pf_workspace *work, int32_t start, int32_t end, pf_verdict verdict) {
     if ((uint32_t)verdict > PF_IS_NO_ASIDE || verdict == PF_IS_INTRUSION + 1)
         return refuse(&work->last, PF_BAD_ARGUMENT, "there is no such verdict");
+    if (!work->ruled && !verdict) return PF_OK;
+    if (!work->ruled) memset(work->verdicts, PF_NO_VERDICT, (size_t)work->starts[work->n_strings]);
+    work->ruled = 1;
     memset(work->verdicts + start, verdict, (size_t)(end - start));
     return PF_OK;
 }

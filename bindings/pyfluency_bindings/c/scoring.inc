@@ -14,7 +14,8 @@ static pf_status score_list(pf_workspace *work, int64_t groups, double *scores, 
     if (capacity < (size_t)width) return PF_SHORT_BUFFER;
     pf_status status = plainly(work, score_lists(
         BYTES(work->model), work->task, groups, &(uint8_t){work->input}, work->text,
-        work->starts[n], work->starts, n, work->onsets, n, work->verdicts, work->starts[n],
+        work->starts[n], work->starts, n, work->onsets, work->timed * n, work->verdicts,
+        work->ruled * work->starts[n],
         &work->given, 1, work->duration, lists, 1, work->scratch, work->scratch_size, work->columns, width, scores,
         NULL, 0, progress));
     work->cautions = (pf_cautions)progress[2];

@@ -96,10 +96,14 @@ namespace PyFluency
             return (zScore, percentile);
         });
 
-        public ScoreTable ScoreBatch(string task, Batch batch) => InTurn(() =>
+        /// <summary>With an earlier result as `into`, its memory is used again, and its scores are replaced.</summary>
+        public ScoreTable ScoreBatch(string task, Batch batch, ScoreTable into = null) => InTurn(() =>
         {
-            var table = new ScoreTable { Names = ScoreNames(task), Found = new int[batch.Count + 1] };
-            table.Values = new double[checked(batch.Count * table.Names.Count + 1)];
+            ScoreTable table = into ?? new ScoreTable();
+            table.Names = ScoreNames(task);
+            table.Found = new int[batch.Count + 1];
+            int size = checked(batch.Count * table.Names.Count + 1);
+            if (table.Values?.Length != size) table.Values = new double[size];
             int status = pf_score_lists(
                 work, Find(task), batch.Input, batch.Text, Size(batch.Text.Length - 1), batch.StringStarts,
                 batch.Onsets, Size(batch.StringStarts.Length - 1), batch.ListStarts, Size(batch.Count),

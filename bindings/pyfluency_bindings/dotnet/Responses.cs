@@ -117,6 +117,7 @@ namespace PyFluency
                     StringStarts[s + 1] = StringStarts[s++] + text.Length;
                 }
             }
+            if (all.All(list => list.Onsets.All(double.IsNaN))) Onsets = null;
         }
 
         public int Count => ListStarts.Length - 1;

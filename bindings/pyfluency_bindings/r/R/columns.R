@@ -1,6 +1,6 @@
 # Finding a data frame's columns, and its rows that belong together.
 
-spelling <- function(names) gsub("[ ._]", "", tolower(names), useBytes = TRUE)
+spelling <- function(names) tolower(gsub("[ ._]", "", names, perl = TRUE, useBytes = TRUE))
 
 # The column of this name or else of the `other`, in any letter case and punctuation; or NULL.
 column_of <- function(words, name, other = NULL) {
@@ -27,7 +27,7 @@ tidy <- function(values) {
   if (is.factor(values) && !is.ordered(values)) values <- as.character(values)
   if (!is.character(values)) return(values)
   padded <- which(startsWith(values, " ") | endsWith(values, " "))
-  values[padded] <- trimws(values[padded])
+  if (length(padded)) values[padded] <- trimws(values[padded])
   replace(values, !nzchar(values), NA)
 }
 

@@ -15,12 +15,22 @@ typedef struct {
     pf_person *person;
 } handles;
 
+/* R keeps one copy of each string, and a batch says the same words again and again. */
+typedef struct {
+    SEXP source;
+    const char *text;
+    size_t size;
+} word;
+
+enum { N_WORDS = 2039 };
+
 /* List k is rows starts[k] up to starts[k + 1]. Its rulings on spans are likewise among `spans`. */
 typedef struct {
     const SEXP *text;
     const double *onsets, *durations;
     const int *verdicts, *starts, *tasks, *transcript, *valid, *span_starts, *spans;
     int letter_n, n;
+    word *words;
 } lists;
 
 enum { SPAN_ROW, SPAN_OFFSET, SPAN_SIZE, SPAN_VERDICT, SPAN_FIELDS };
@@ -42,7 +52,8 @@ static lists lists_of(SEXP from) {
                    Rf_isNull(field(from, "durations")) ? NULL : REAL(field(from, "durations")),
                    integers(from, "verdicts"), integers(from, "starts"), integers(from, "tasks"),
                    integers(from, "transcript"), integers(from, "valid"), integers(from, "span_starts"),
-                   integers(from, "spans"), Rf_asInteger(field(from, "letter_n")), Rf_length(field(from, "tasks"))};
+                   integers(from, "spans"), Rf_asInteger(field(from, "letter_n")), Rf_length(field(from, "tasks")),
+                   memset(R_alloc(N_WORDS, sizeof(word)), 0, N_WORDS * sizeof(word))};
 }
 
 static const char *utf8(SEXP text) {
@@ -167,10 +178,15 @@ static pf_status enter(pf_workspace *work, const lists *all, int k) {
     }
     if (!status && all->durations) status = pf_list_set_duration(work, all->durations[k]);
     for (int row = first; !status && row < end; row++) {
-        const char *text = utf8(all->text[row]);
-        size_t size = strlen(text);
-        if (is_blank(text, size, all->tasks[k] == all->letter_n)) text = "    ";
-        status = pf_list_add(work, text, size, all->onsets ? all->onsets[row] : NA_REAL);
+        word *own = all->words + (uintptr_t)all->text[row] / 8 % N_WORDS;
+        if (own->source != all->text[row]) {
+            const char *text = utf8(all->text[row]);
+            size_t size = strlen(text);
+            int lasts = text == CHAR(all->text[row]) && !is_blank(text, size, 0);
+            if (is_blank(text, size, all->tasks[k] == all->letter_n)) text = "    ";
+            *own = (word){lasts ? all->text[row] : NULL, text, size};
+        }
+        status = pf_list_add(work, own->text, own->size, all->onsets ? all->onsets[row] : NA_REAL);
         if (!status && all->verdicts) status = pf_list_override(work, row - first, all->verdicts[row]);
     }
     for (int i = all->spans ? all->span_starts[k] : 0; all->spans && !status && i < all->span_starts[k + 1]; i++) {
@@ -226,12 +242,12 @@ static SEXP scores(SEXP pointer, SEXP from, SEXP groups, SEXP places, SEXP peopl
     return status ? refusal(status, pf_workspace_message(own->work, status), k) : out;
 }
 
-static SEXP subcategories(const pf_workspace *work, int word) {
+static SEXP subcategories(const pf_workspace *work, int index) {
     size_t size = 1;
     const char *name;
-    for (int i = 0; (name = pf_word_subcategory(work, word, i)); i++) size += strlen(name) + 2;
+    for (int i = 0; (name = pf_word_subcategory(work, index, i)); i++) size += strlen(name) + 2;
     char *joined = memset(R_alloc(size, 1), 0, size);
-    for (int i = 0; (name = pf_word_subcategory(work, word, i)); i++) strcat(strcat(joined, i ? "; " : ""), name);
+    for (int i = 0; (name = pf_word_subcategory(work, index, i)); i++) strcat(strcat(joined, i ? "; " : ""), name);
     return *joined ? string(joined) : NA_STRING;
 }
 

@@ -11,6 +11,7 @@ public final class Batch {
     final ByteBuffer text;
     final IntBuffer stringStarts, listStarts;
     final DoubleBuffer onsets;
+    boolean timed;
 
     /** The lists are all transcripts or all not, and carry no rulings. */
     public Batch(List<Responses> lists) {
@@ -28,7 +29,10 @@ public final class Batch {
         listStarts = Native.memory(Math.multiplyExact(4, lists.size() + 1)).asIntBuffer().put(0);
         for (Responses list : lists) {
             for (byte[] string : list.strings) stringStarts.put(text.put(string).position());
-            for (double onset : list.onsets) onsets.put(onset);
+            for (double onset : list.onsets) {
+                onsets.put(onset);
+                timed |= !Double.isNaN(onset);
+            }
             listStarts.put(onsets.position());
         }
     }

@@ -188,7 +188,7 @@ public final class Model implements AutoCloseable {
         DoubleBuffer scores = memory(size).asDoubleBuffer();
         long[] done = new long[1];
         int status = Native.scoreBatch(work, find(task), batch.input, batch.text,
-                batch.stringStarts, batch.onsets, batch.listStarts, scores, found, done);
+                batch.stringStarts, batch.timed ? batch.onsets : null, batch.listStarts, scores, found, done);
         check(status, "list " + done[0] + ": ");
         double[][] rows = new double[batch.size()][width];
         for (double[] row : rows) scores.get(row);
