@@ -10,7 +10,7 @@ from pyfluency_kernels.status import LIST_TOO_LONG, MAX_RESPONSES, MESSAGES
 
 from ..core.errors import InputError
 from .cells import as_numbers, as_text, missing, present, share, trimmed
-from .names import is_aside, is_heading, rank, spaced, task_in
+from .names import is_aside, is_heading, is_translated_header, rank, spaced, task_in
 from .request import Request
 from .responses import begins_with, blocks_of, cells_of, is_wordy
 from .sheet import Sheet, is_unnamed
@@ -61,6 +61,8 @@ def grid_layout(sheet: Sheet, request: Request) -> str | None:
         return "rows"
     if _has_people_across(sheet):
         return "columns"
+    if is_translated_header(sheet.names, names):
+        return None
     if not names or any(
         is_heading(name) or spaced(name).endswith(" id") or task_in(name) or is_aside(name)
         for name in names

@@ -136,13 +136,29 @@ def named(names: list[str], role: str) -> list[str]:
 
 @lru_cache(16384)
 def is_heading(name: str) -> bool:
-    """Whether a cell reads as the name of a column that matters here."""
-    if len(name) > 60:
+    """Whether a cell reads as the name of a column that matters here.
+
+    Another language's name does not alone, since "palabra" and "parole" are also responses.
+    """
+    if len(name) > 60 or _is_translated(name):
         return False
     stem = re.sub(r" \d+$", "", spaced(name))
     numbered = stem != spaced(name) and (task_in(stem) or rank(stem, "response") == 0)
     sure = any(rank(name, role) == 0 for role in ROLES if role not in _NO_HEADINGS)
     return bool(numbered or sure or rank(name, "participant") == 1)
+
+
+def _is_translated(name: str) -> bool:
+    return name.strip().casefold() in translations()
+
+
+def is_translated_header(names: list[str], below: list[str]) -> bool:
+    """Whether most names are another language's, and do not fit the letter of those below."""
+    initials = [cell[:1].casefold() for cell in below if cell[:1].isalpha()]
+    own = {name[:1].casefold() for name in names if name[:1].isalpha()}
+    lettered = len(own) == 1 and 2 * initials.count(min(own)) > len(initials)
+    translated = sum(map(_is_translated, names))
+    return translated == len(names) > 1 or (2 * translated > len(names) and not lettered)
 
 
 def unpadded(label: str) -> str:

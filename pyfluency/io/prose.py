@@ -12,7 +12,7 @@ from pyfluency_kernels.cautions import NOT_GIVEN
 from ..core.errors import InputError
 from ..core.lists import Lists
 from .accounting import check_left_out
-from .names import is_heading, spaced, task_in, task_name
+from .names import is_heading, is_translated_header, spaced, task_in, task_name
 from .recognisers import dialogue
 from .request import Request
 from .sheet import Sheet
@@ -41,6 +41,8 @@ def is_prose(text: str, suffix: str) -> bool:
         if sum(map(is_heading, names)) > (1 if row[1:] else max(1, len(names) // 3)):
             return False
     if cells[0] and is_heading(cells[0][0]) and len(cells[0][0]) > 1 and not _is_visit(cells[0][0]):
+        return False
+    if cells[1:] and is_translated_header(cells[0], [row[-1] for row in cells[1:] if row]):
         return False
     several = [row for row in cells if len(row) > 1]
     if not several or spaced(several[0][0]).endswith(" id"):

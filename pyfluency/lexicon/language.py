@@ -3,6 +3,7 @@
 import csv
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -126,7 +127,7 @@ def _checked(folder: Path) -> Language:
 
 def language_called(label: str, folders: bool) -> Language | None:
     """By its code, a locale such as es-MX, one of its names, or the path of its folder."""
-    plain = label.strip().casefold()
+    plain = unicodedata.normalize("NFKC", label).strip(" .").casefold()
     for each in built_in_languages().values():
         names = [each.code, each.name, *each.settings.get("also", ())]
         if {plain, re.split(r"[-_(]", plain)[0].strip()} & set(map(str.casefold, names)):

@@ -191,6 +191,22 @@ def test_a_column_of_languages_is_read_as_people_fill_it(tmp_path):
     assert scores["n_correct"].tolist() == [2, 1, 2] and scores["cautions"].isna().all()
 
 
+@pytest.mark.parametrize(
+    ("text", "task", "counts"),
+    [
+        ("palabra\nperro\ngato\n", "animals", [2]),
+        ("participante,palabra\nana,perro\nana,pan\neva,pelo\n", "letter_p", [2, 1]),
+        ("palabra\nperro\npan\n", "letter_p", [3]),
+        ("perro, palabra, paciente, prueba, pan\n", "letter_p", [5]),
+        ("007,perro,palabra,paciente\n008,pan,prueba,pelo\n", "letter_p", [3, 3]),
+    ],
+)
+def test_a_heading_is_told_from_the_same_word_as_a_response(text, task, counts, tmp_path):
+    (tmp_path / "p.csv").write_text(text)
+    scores = pf.score(tmp_path / "p.csv", task=task, language="es")
+    assert scores["n_correct"].tolist() == counts == scores["n_responses"].tolist()
+
+
 def test_headings_part_a_text_file_or_it_is_refused(tmp_path):
     (path := tmp_path / "p.txt").write_text("Visita 1\nperro\ngato\nVisita 2\nperro\noso\n")
     assert pf.score(path, task="animals", language="es")["n_correct"].tolist() == [2, 2]
