@@ -1,17 +1,4 @@
-"""One set of requests for every host, and what the JIT answers to them.
-
-A driver reads requests as words on standard input, with text as `x` and its bytes in hex:
-
-    open PATH                          LIST is: task transcript? valid? n (text onset verdict)...
-    score LIST                                  n (string offset size verdict)...
-    norms LIST age sex education duration
-    batch task n LIST...
-    predict n (n LIST... n (name level? value)...)...
-    risk, which is predict without the contributions
-
-It answers each on a line: the status and, if that is 0, the values, with cautions as one text
-after each list's scores and after a decision. `-` is no text.
-"""
+"""One set of requests for every host, and what the JIT answers to them."""
 
 import math
 from itertools import accumulate
@@ -30,7 +17,7 @@ from pyfluency.lexicon.language import languages_in
 from pyfluency.predict.risks import assess
 from pyfluency.scoring.engine import NO_BYTES, NO_STARTS, fixed
 from pyfluency.scoring.task import ListScore
-from pyfluency_bindings.library import SEXES, LibraryError, Responses
+from pyfluency_bindings.library import Responses
 from pyfluency_kernels import status
 from pyfluency_kernels.cautions import NOT_VALID, codes_of
 from pyfluency_kernels.predict.visit import DECISIONS
@@ -345,87 +332,3 @@ def scheme(path):
         *(said([", ".join(words)], transcript=True) for words in lists),
     ]
     return scorer, scoring_all(scorer, "animals", lists + AWKWARD[:8])
-
-
-def text(value):
-    return "x" + (value if isinstance(value, bytes) else str(value).encode()).hex()
-
-
-def number(value):
-    return "NaN" if value != value else repr(float(value))
-
-
-def _list_words(task, responses):
-    yield from (text(task), int(responses.transcript), int(responses.valid), len(responses.strings))
-    for string, onset, verdict in zip(*responses[:3]):
-        yield from (text(string), number(onset), VERDICTS[verdict])
-    yield len(responses.rulings)
-    for word, verdict in responses.rulings:
-        yield from (word["string"], word["offset"], word["end"], VERDICTS[verdict])
-
-
-def words_of(request):
-    """The request as a driver reads it."""
-    yield request.kind
-    match request.kind, request.arguments:
-        case "score", (task, responses):
-            yield from _list_words(task, responses)
-        case "norms", (task, responses, age, sex, education, duration):
-            yield from _list_words(task, responses)
-            yield from (number(age), SEXES.index(sex), number(education), number(duration))
-        case "batch", (task, lists):
-            yield from (text(task), len(lists))
-            for responses in lists:
-                yield from _list_words(task, responses)
-        case "predict" | "risk", (history,):
-            yield len(history)
-            for visit in history:
-                lists = {k: v for k, v in visit.items() if isinstance(v, Responses)}
-                yield len(lists)
-                for task, responses in lists.items():
-                    yield from _list_words(task, responses)
-                yield len(visit) - len(lists)
-                for name, value in visit.items():
-                    if isinstance(value, str):
-                        yield from (text(name), 1, text(value))
-                    elif name not in lists:
-                        yield from (text(name), 0, number(value))
-
-
-def read_answer(line):
-    def value(word):
-        if word[0] == "x":
-            return bytes.fromhex(word[1:]).decode()
-        return None if word == "-" else float(word)
-
-    return list(map(value, line.split()))
-
-
-def flat(scores):
-    return [*scores.values(), ";".join(scores.cautions)]
-
-
-def through_cffi(model, request):
-    try:
-        match request.kind, request.arguments:
-            case "score", (task, responses):
-                answer = flat(model.score(task, responses))
-                for word in model.words():
-                    answer += [word[name] for name in WORD_TEXTS]
-                    answer += ["; ".join(word["subcategories"]), *(word[n] for n in WORD_NUMBERS)]
-            case "norms", (task, responses, *person):
-                model.score(task, responses)
-                answer = model.norms(*person)
-            case "batch", (task, lists):
-                answer = [value for row in model.score_batch(task, lists) for value in flat(row)]
-            case kind, (history,):
-                found = model.predict(*history, explain=kind == "predict")
-                answer = [
-                    found["risk"],
-                    DECISIONS.index(found["decision"]),
-                    ";".join(found["cautions"]),
-                ]
-                answer += [*found["task_risks"].values(), *found["contributions"].values()]
-    except LibraryError as error:
-        return [error.status]
-    return [0, *answer]

@@ -14,7 +14,7 @@ from pyfluency_kernels import status
 from tests.conftest import missing
 from tests.formats.newer import newer_files
 from tests.formats.test_formats import FOLDERS
-from tests.hosts import conformance
+from tests.hosts import conformance, protocol
 
 DRIVERS = Path(__file__).parent / "drivers"
 EMULATORS = {"aarch64-linux-gnu": "qemu-aarch64", "arm-linux-gnueabihf": "qemu-arm"}
@@ -63,18 +63,18 @@ def released():
 def through_driver(command, models):
     words = []
     for path, requests in models.items():
-        words += ["open", conformance.text(path)]
-        words += [word for request in requests for word in conformance.words_of(request)]
+        words += ["open", protocol.text(path)]
+        words += [word for request in requests for word in protocol.words_of(request)]
     lines = iter(run(*command, stdin=" ".join(map(str, words))).splitlines())
     for requests in models.values():
         if code := int(next(lines)):
             raise LibraryError(code, "The model did not open.")
-        yield from (conformance.read_answer(next(lines)) for _ in requests)
+        yield from (protocol.read_answer(next(lines)) for _ in requests)
 
 
 def through_cffi(library, models):
     for path, requests in models.items():
-        yield from map(partial(conformance.through_cffi, library.open(path)), requests)
+        yield from map(partial(protocol.through_cffi, library.open(path)), requests)
 
 
 @pytest.fixture(scope="module", params=HOSTS)

@@ -1,4 +1,4 @@
-// Answers the requests of ../conformance.py.
+// Answers the requests of ../protocol.py.
 using System;
 using System.Collections.Generic;
 using System.IO;

@@ -4,7 +4,7 @@ import java.nio.file.*;
 import java.util.*;
 import org.pyfluency.*;
 
-/** Answers the requests of ../conformance.py. */
+/** Answers the requests of ../protocol.py. */
 public final class Driver {
     static final Responses.Verdict[] VERDICTS = {
         null, Responses.Verdict.CORRECT, Responses.Verdict.REPETITION, Responses.Verdict.INTRUSION,

@@ -1,4 +1,4 @@
-# Answers the requests of ../conformance.py, each as a data frame of words.
+# Answers the requests of ../protocol.py, each as a data frame of words.
 library(pyfluency)
 
 input <- scan(file("stdin"), "", quiet = TRUE)

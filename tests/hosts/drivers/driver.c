@@ -1,4 +1,4 @@
-/* Answers the requests of ../conformance.py. */
+/* Answers the requests of ../protocol.py. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

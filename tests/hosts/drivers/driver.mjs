@@ -1,4 +1,4 @@
-// Answers the requests of ../conformance.py: node driver.mjs PATH/pyfluency.js
+// Answers the requests of ../protocol.py: node driver.mjs PATH/pyfluency.js
 import assert from "node:assert";
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
