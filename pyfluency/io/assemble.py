@@ -248,7 +248,8 @@ def _lists(sheet: Sheet, plan: Plan, block: Block) -> Lists:
     if (empty := np.diff(offsets) == 0).any():
         shown = np.diff(offsets_of(_empty_lists(sheet[block.columns[0]]))[starts]) > 0
         found[empty & ~shown] |= NOT_GIVEN
-    found[np.diff(offsets_of(not_valid(sheet))[starts]) > 0] |= NOT_VALID
+    if (marked := not_valid(sheet)).any():
+        found[np.diff(offsets_of(marked)[starts]) > 0] |= NOT_VALID
     table = pa.table(dict(zip(KEYS, keys)) | facts)
     responses = list_array(offsets, words)
     lists = Lists(table, responses, onsets, running, sheet.source, "", tuple(varying), lines, found)

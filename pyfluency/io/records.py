@@ -82,20 +82,7 @@ def sheet_of_records(
         if not isinstance(record, dict):
             raise InputError(f"{source}, {unit} {line}: expected an object with named fields.")
         lines.append(line)
-        plain = [
-            key
-            for key in worded
-            if isinstance(record.get(key), list) and record[key] and not _holds_words(record[key])
-        ]
-        rows.append(
-            _flat(
-                record
-                | {
-                    key: [{"word": each} if isinstance(each, str) else each for each in record[key]]
-                    for key in plain
-                }
-            )
-        )
+        rows.append(_flat(_with_words(record, worded) if worded else record))
     names = dict.fromkeys(name for row in rows for name in row)
     # An empty list of objects shows none of their fields, and leaves each of those empty.
     lists = {name for row in rows for name, value in row.items() if isinstance(value, list)}
@@ -107,13 +94,22 @@ def sheet_of_records(
 
 
 def _holds_words(value: Any) -> bool:
-    """Whether a list's responses are objects. Another record's plain ones then read as such too."""
+    """Whether a list's responses are objects."""
     return (
         isinstance(value, list)
         and bool(value)
         and isinstance(value[-1], dict)
         and "word" in value[-1]
     )
+
+
+def _with_words(record: dict[Any, Any], keys: set[Any]) -> dict[Any, Any]:
+    """The record with its plain responses under those keys as objects."""
+    record = dict(record)
+    for key in keys:
+        if isinstance(said := record.get(key), list) and not _holds_words(said):
+            record[key] = [{"word": each} if isinstance(each, str) else each for each in said]
+    return record
 
 
 def _flat(record: dict[Any, Any]) -> dict[str, Any]:

@@ -182,16 +182,11 @@ class Overrides:
 
     def apply(self, lists: Lists, task: str, read: Reader) -> Reviewed | None:
         """Rewrite the lists, if any row changes how `read` reads them."""
-        given = (
-            np.zeros(len(lists.responses.flatten()), np.uint8)
-            if lists.rulings is None
-            else lists.rulings
-        )
-        shown = (
-            None
-            if lists.rulings is None
-            else np.where(given == IGNORED, NO_ASIDE, given).astype(np.uint8)
-        )
+        if lists.rulings is None:
+            given, shown = np.zeros(len(lists.responses.flatten()), np.uint8), None
+        else:
+            given = lists.rulings
+            shown = np.where(given == IGNORED, NO_ASIDE, given).astype(np.uint8)
         trail, words = read(replace(lists, rulings=shown), True)
         ruled = given[trail.words.item]
         words = with_columns(words, status=pc.if_else(ruled == IGNORED, IGNORE, words["status"]))
