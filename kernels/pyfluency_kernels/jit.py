@@ -18,6 +18,8 @@ from .linking import EntryCompiler, InnerCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+KERNELS = Path(__file__).parent
+
 # Without Numba's runtime, arrays carry no reference count and an allocation fails to compile.
 COMMON = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 OPTIONS = COMMON | {"pipeline_class": InnerCompiler}
@@ -42,6 +44,14 @@ def entry(function: Function) -> Function:
     return dispatcher
 
 
+def routine(function: Function) -> Function:
+    """Fitting code that no host runs. It may allocate, and call the routines of its own folder."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _RoutineCache(function)
+    return dispatcher
+
+
 @cache
 def cache_directory() -> Path:
     """A writable folder for machine code and compiled lexicons, outside the installation."""
@@ -55,11 +65,11 @@ def cache_directory() -> Path:
 
 
 @cache
-def source_digest() -> str:
+def source_digest(folder: Path = KERNELS) -> str:
     """Changes with any kernel file; Numba alone watches only the file of the outermost one."""
     config = numba.config
     digest = hashlib.sha256(f"{numba.__version__} {config.BOUNDSCHECK} {config.OPT}".encode())
-    for path in sorted(Path(__file__).parent.rglob("*.py")):
+    for path in sorted(folder.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -67,12 +77,13 @@ def source_digest() -> str:
 class _KernelLocator(caching._CacheLocator):
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         self._module, self._py_file = function.__module__, file
+        self._folder = KERNELS if KERNELS in Path(file).parents else Path(file).parent
 
     def get_cache_path(self) -> str:
-        return str(cache_directory() / f"kernels-{source_digest()}")
+        return str(cache_directory() / f"kernels-{source_digest(self._folder)}")
 
     def get_source_stamp(self) -> str:
-        return source_digest()
+        return source_digest(self._folder)
 
     def get_disambiguator(self) -> str:
         return self._module
@@ -86,9 +97,17 @@ class _KernelCacheImpl(caching.CompileResultCacheImpl):
     _locator_classes = [_KernelLocator]
 
 
-class _KernelCache(caching.FunctionCache):
+class _RoutineCache(caching.FunctionCache):
     _impl_class = _KernelCacheImpl
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        compiled = super().load_overload(signature, context)
+        if compiled is None:
+            _announce_compilation()
+        return compiled
+
+
+class _KernelCache(_RoutineCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba's own method first imports its whole compiler and SciPy, which takes a third of a
         # short run. Cached code needs none of that, since it never calls Numba's runtime.
