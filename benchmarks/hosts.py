@@ -18,6 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 import pyfluency as pf
+from benchmarks.workload import score_table
 from pyfluency.core.lists import Lists
 from pyfluency.scoring.engine import batch_of
 from pyfluency_bindings.build import build
@@ -81,7 +82,7 @@ def first_score_seconds(scorer: pf.Scorer) -> float:
 
 
 def jit_seconds(scorer: pf.Scorer, lists: Lists) -> float:
-    score = partial(scorer.score_table, lists, MEASURES, threads=1)
+    score = partial(score_table, scorer, lists, MEASURES)
     if len(lists) == 1:
         score = partial(scorer.score_list, lists.responses[0].as_py(), measures=MEASURES)
     timer = timeit.Timer(score, timer=time.process_time)

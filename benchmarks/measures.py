@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 import pyfluency as pf
+from benchmarks.workload import score_table
 from pyfluency_kernels.declarations import GROUPS
 
 from .timing import cpu_seconds, duration, table
@@ -24,7 +25,7 @@ def main(count: int = 20_000) -> None:
     timed = replace(lists, onsets=np.concatenate(onsets))
     plain, projection = pf.Scorer("animals"), pf.ProximityICA().fit(pf.read(UCSD)).projection_
     task = plain.parts.tasks[0]._replace(projection=projection)
-    score = partial(pf.Scorer.from_parts(plain.parts._replace(tasks=[task])).score_table, threads=1)
+    score = partial(score_table, pf.Scorer.from_parts(plain.parts._replace(tasks=[task])))
 
     works = {"counts, from text": partial(score, lists, "counts")}
     for group in list(GROUPS)[1:]:

@@ -6,8 +6,12 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
+import pyarrow as pa
 
 import pyfluency as pf
+from pyfluency.cohort.results import Results
+from pyfluency.core.options import Names
+from pyfluency.scoring.scored import Wanted
 
 SHARED = Path(__file__).parents[2] / "shared"
 UCSD = SHARED / "data/ucsd/animals.csv"
@@ -26,3 +30,8 @@ def floor_seconds(lists: list[list[str]]) -> float:
     floor = runpy.run_path(str(SHARED / "experiments/scoring_floor.py"))["floor_seconds"]
     with patch("time.perf_counter", time.process_time):
         return floor(lists)
+
+
+def score_table(scorer: pf.Scorer, lists: pf.Lists, measures: Names) -> pa.Table:
+    """Scores on one thread, without the cost of a DataFrame."""
+    return Results(scorer, lists, Wanted.of(measures), threads=1).scores()[0]

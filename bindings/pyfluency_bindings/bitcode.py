@@ -18,7 +18,8 @@ import numba
 
 from pyfluency_kernels.jit import ENTRY_OPTIONS, cache_directory, source_digest
 
-from . import exports
+from . import comparisons, exporting, exports
+from .exporting import EXPORTS
 
 log = logging.getLogger("pyfluency")
 SYMBOL = "pf_kernel_{}"
@@ -35,7 +36,8 @@ PORTABLE = {
 
 def portable_bitcode(checked: bool = False) -> bytes:
     """With `checked`, Numba checks the bounds of every index."""
-    sources = Path(exports.__file__).read_bytes() + Path(__file__).read_bytes() + bytes([checked])
+    files = exporting.__file__, exports.__file__, comparisons.__file__, __file__
+    sources = b"".join(Path(file).read_bytes() for file in files) + bytes([checked])
     name = f"library-{source_digest()}-{hashlib.sha256(sources).hexdigest()[:16]}.bc"
     path = cache_directory() / name
     if not path.exists():
@@ -59,8 +61,8 @@ def _follow(command: list[str], environment: dict[str, str]) -> None:
 
 def _compile() -> bytes:
     module, symbols = llvm.parse_assembly(""), {}
-    for step, (function, signature) in enumerate(exports.EXPORTS.items(), 1):
-        print(f"  {step} of {len(exports.EXPORTS)}: {function.__name__}", flush=True)
+    for step, (function, signature) in enumerate(EXPORTS.items(), 1):
+        print(f"  {step} of {len(EXPORTS)}: {function.__name__}", flush=True)
         options = ENTRY_OPTIONS | {"no_cpython_wrapper": True}
         (compiled,) = numba.njit(signature, **options)(function).overloads.values()
         symbols[compiled.fndesc.mangled_name] = SYMBOL.format(function.__name__)

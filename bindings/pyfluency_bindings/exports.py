@@ -1,30 +1,21 @@
-"""The kernels as c/pyfluency.c calls them: on pointers and lengths, not arrays."""
+"""What c/pyfluency.c calls for models, scores and risks."""
 
 import math
-from collections.abc import Callable
-from typing import Annotated, Any, TypeAlias, get_type_hints
 
 import numpy as np
-from numba.core import types
-from numba.extending import intrinsic
 
 from pyfluency_kernels import status
 from pyfluency_kernels.arrays import U8, as_int
-from pyfluency_kernels.cautions import NO_STANDING, OTHER_LENGTH, OVERRAN
 from pyfluency_kernels.container import root_index
 from pyfluency_kernels.declarations import (
     ICA,
     MEASURES,
-    N_CORRECT,
-    N_MEASURES,
-    N_RESPONSES,
     PROPERTIES,
 )
 from pyfluency_kernels.jit import kernel
 from pyfluency_kernels.lexicon import Lexicon
-from pyfluency_kernels.model import Root, Task
-from pyfluency_kernels.norms import N_TERMS, Norms, standing
-from pyfluency_kernels.parts import Link, carve, emit_array, open_part
+from pyfluency_kernels.model import Task
+from pyfluency_kernels.parts import Link, carve, open_part
 from pyfluency_kernels.predict.doubts import covariate_caution, reads_history
 from pyfluency_kernels.predict.features import History
 from pyfluency_kernels.predict.labels import (
@@ -37,20 +28,16 @@ from pyfluency_kernels.predict.labels import (
 )
 from pyfluency_kernels.predict.parts import Features, Predictor
 from pyfluency_kernels.predict.visit import predict_scratch_bytes, predict_visit
-from pyfluency_kernels.scoring import SCORES_AT, WORDS_AT, Results, Row, score_batch, scoring_bytes
+from pyfluency_kernels.scoring import WORDS_AT, Results, score_batch, scoring_bytes
 from pyfluency_kernels.similarity import Properties
 from pyfluency_kernels.strings import Strings, count_strings, make_strings
-from pyfluency_kernels.text.onsets import length_cautions, planned_seconds
 from pyfluency_kernels.text.reading import Batch
 from pyfluency_kernels.text.suggesting import is_doubtful, suggest_entry
 from pyfluency_kernels.text.tokens import Folding
 from pyfluency_kernels.validate import validate
-from pyfluency_kernels.words import ASIDE, REPETITION, UNDECIDED, Words
+from pyfluency_kernels.words import REPETITION, UNDECIDED, Words
 
-Bytes: TypeAlias = Annotated[Any, types.CPointer(types.uint8)]
-Ints: TypeAlias = Annotated[Any, types.CPointer(types.int32)]
-Longs: TypeAlias = Annotated[Any, types.CPointer(types.int64)]
-Doubles: TypeAlias = Annotated[Any, types.CPointer(types.float64)]
+from .exporting import Bytes, Doubles, Ints, Longs, array_at, export, open_root
 
 # pf_names and pf_word_field in pyfluency.h
 TASKS, SCORES, ENTRIES, COVARIATES, LEVELS, FEATURES = range(6)
@@ -61,32 +48,6 @@ ENTRY, STATUS, REASON, SUGGESTION, LANGUAGE = range(100, 105)
 GROUP_OF_MEASURE = np.array([measure.group.bit_length() - 1 for measure in MEASURES], np.uint8)
 PROPERTY_GROUP, ICA_GROUP = PROPERTIES.bit_length() - 1, ICA.bit_length() - 1
 BLANK_STARTS, BLANK_TEXT = make_strings(BLANKS)
-
-EXPORTS: dict[Callable[..., Any], Any] = {}
-
-
-def export(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile `function` into the library, with the C signature that its annotations give."""
-    numbers = {int: types.int64, float: types.float64}
-    hints = get_type_hints(function, include_extras=True).values()
-    *arguments, result = (numbers.get(hint) or hint.__metadata__[0] for hint in hints)
-    EXPORTS[function] = result(*arguments)
-    return function
-
-
-@intrinsic
-def array_at(typing: Any, pointer: Any, length: Any) -> Any:
-    result = types.Array(pointer.dtype, 1, "C")
-
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return emit_array(context, builder, result, *args)
-
-    return result(pointer, types.int64), emit
-
-
-@kernel
-def open_root(model: U8) -> Root:
-    return open_part(model, root_index(model), Root)
 
 
 @kernel
@@ -289,49 +250,6 @@ def word_suggestion(
     words = carve(work, WORDS_AT, Words, status.MAX_RESPONSES)
     response = array_at(text, text_size)[words.start[i] : words.end[i]]
     return suggest_entry(model, open_root(model).tasks[task], response, work)
-
-
-@export
-def find_norms_source(data: Bytes, size: int, task: int, length: Longs) -> int:
-    model = array_at(data, size)
-    link = open_part(model, open_root(model).tasks[task], Task).norms
-    if link < 0:
-        return -1
-    source = open_part(model, link, Norms).source
-    length[0] = len(source)
-    return int(np.int64(source.ctypes.data - model.ctypes.data))
-
-
-@export
-def list_standing(
-    data: Bytes,
-    size: int,
-    task_number: int,
-    scratch: Bytes,
-    scratch_size: int,
-    n_words: int,
-    found: int,
-    person: Doubles,
-    duration: float,
-    result: Doubles,
-) -> int:
-    """The z-score and percentile of the list whose scores are still in the scratch."""
-    model = array_at(data, size)
-    task = open_part(model, open_root(model).tasks[task_number], Task)
-    scores = carve(array_at(scratch, scratch_size), SCORES_AT, Row, N_MEASURES).scores
-    words = carve(array_at(scratch, scratch_size), WORDS_AT, Words, status.MAX_RESPONSES)
-    latest = math.nan if scores[N_RESPONSES] else 0.0
-    for i in range(n_words):
-        if words.status[i] != ASIDE and not math.isnan(words.onset[i]):
-            latest = words.onset[i]
-    wrong = length_cautions(latest, duration, task.time_limit, task.trained_seconds)
-    covered = task.norms >= 0 and not found & NO_STANDING and not wrong & (OVERRAN | OTHER_LENGTH)
-    seconds = planned_seconds(duration, task.time_limit, task.trained_seconds)
-    result[0] = result[1] = math.nan
-    if covered:
-        norms, terms = open_part(model, task.norms, Norms), array_at(person, N_TERMS)
-        result[0], result[1] = standing(norms, scores[N_CORRECT], terms, seconds)
-    return status.OK
 
 
 @export

@@ -9,13 +9,13 @@ from numba.core import types
 from pyfluency_kernels import __version__, status
 from pyfluency_kernels.cautions import BAD_COVARIATE, CAUTIONS, NOT_VALID
 from pyfluency_kernels.container import FORMAT_VERSION, pack
-from pyfluency_kernels.declarations import GROUPS, MEASURES
+from pyfluency_kernels.declarations import GROUPS, MEASURES, N_CORRECT
 from pyfluency_kernels.predict.labels import case_folding
 from pyfluency_kernels.predict.visit import DECISIONS
 from pyfluency_kernels.words import REASONS, STATUSES
 
 from .bitcode import SYMBOL
-from .exports import EXPORTS
+from .exporting import EXPORTS
 
 # Numba returns a result through a pointer, and an exception through another. Only a build with
 # bounds checks can raise one.
@@ -43,6 +43,7 @@ def generated_header(checked: bool) -> str:
     constants = {
         "CHECKED": int(checked),
         "BAD_COVARIATE": BAD_COVARIATE,
+        "N_CORRECT": N_CORRECT,
         "NOT_VALID": NOT_VALID,
         "VERSION": __version__,
         "FORMAT_VERSION": FORMAT_VERSION,

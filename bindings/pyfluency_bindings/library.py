@@ -179,6 +179,26 @@ class Model:
         values = iter(scores)
         return [Scores(zip(names, values), library.cautions(bits)) for bits in found]
 
+    def total(self, letters: Mapping[str, AnyList]) -> Scores:
+        """The sums of the counts of a visit's letter tasks. `norms` and `change` then speak of it."""
+        c, names = self._library.c, list[str]()
+        self._check(c.pf_total_begin(self.work))
+        for task, responses in letters.items():
+            self._enter(task, responses)
+            self._check(c.pf_total_add(self.work))
+            names = self._scores[self._find(task)]
+        scores = self._library.ffi.new("double[]", len(names))
+        self._check(c.pf_total_score(self.work, scores, len(names)))
+        return Scores(zip(names, scores), self._library.cautions(c.pf_list_cautions(self.work)))
+
+    def change(
+        self, first_count: float, n_earlier: int = 1, days: float = math.nan
+    ) -> tuple[float, float]:
+        """`change_z` and `reliable_decline` of the list last scored, `days` after the first test."""
+        out, c = self._library.ffi.new("double[2]"), self._library.c
+        self._check(c.pf_list_change(self.work, first_count, n_earlier, days, out, out + 1))
+        return out[0], out[1]
+
     def norms(
         self, age: float, sex: str, education: float, duration: float = math.nan
     ) -> tuple[float, float]:

@@ -73,7 +73,8 @@ UNREVIEWED = caution("unreviewed", "the model was trained with overrides, and is
 SIMILAR_ID = caution("similar_id", "another participant's ID differs only in letter case")
 NO_NORMS = caution("no_norms", "there are no norms for the task as it is scored")
 OUTSIDE_NORMS = caution(
-    "outside_norms", "age, sex, education or the test's length is unknown or outside the norms"
+    "outside_norms",
+    "age, sex, education, the test's length or the interval is unknown or outside the norms",
 )
 BAD_COVARIATE = caution(
     "bad_covariate", "a covariate is blank, impossible or far outside the training range", THE_RISK
@@ -91,6 +92,7 @@ TWO_READINGS = caution(
     "two_readings", "unpunctuated words were read as one name, and may be two: review them"
 )
 NOT_VALID = caution("not_valid", "the test is marked as not valid", EVERYTHING)
+NO_BASELINE = caution("no_baseline", "there is no earlier test to measure change from")
 
 NO_RISK, NO_STANDING, NO_SCORES = (
     sum(each.bit for each in CAUTIONS if each.withholds >= level)

@@ -68,7 +68,11 @@ def attribute(name: str, definition: str, whole: bool = True) -> int:
 
 COUNTS = group("counts", "Each response has one of four statuses.")
 CLUSTERS = group("clusters", "Clusters by subcategory. Repetitions and errors stay in the runs.")
-SEMANTIC = group("semantic", "WordNet scores, each the best over a word's senses in the category.")
+SEMANTIC = group(
+    "semantic",
+    "WordNet scores, each the best over a word's senses in the category. Under a letter there is "
+    "no path similarity, and relatedness comes from [word vectors](letter-fluency.md#meaning).",
+)
 PROPERTIES = group(
     "properties",
     "A column for each property of words: its mean over the correct responses that have it. "
@@ -310,6 +314,15 @@ N_LANGUAGE_SWITCHES = measure(
     LANGUAGES,
     "Responses in another language than the one before. A word that both have is no change.",
     label="Changes of language",
+)
+
+SWITCHING = group("switching", "For [category switching](switching.md), as in `fruits/furniture`.")
+SWITCHING_ACCURACY = measure(
+    "switching_accuracy",
+    SWITCHING,
+    "Changes of category from one correct word to the next, passing over errors and repetitions.",
+    whole=True,
+    label="Correct switches of category",
 )
 
 N_MEASURES = len(MEASURES)

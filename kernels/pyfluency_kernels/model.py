@@ -35,6 +35,10 @@ class Task(NamedTuple):
     tagger: Link = None
     languages: Link = None
     n_languages: int = 0
+    categories: Link = None
+    meaning: Link = None
+    change: Link = None
+    totals: Link = None
 
 
 @part("MODL")

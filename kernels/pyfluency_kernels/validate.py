@@ -6,12 +6,14 @@ from typing import Any
 
 from . import status
 from .arrays import U8
+from .change import Change, valid_change
 from .container import check_frame, root_index
 from .forest import Forest, valid_forest
 from .growth import check_kinds
 from .jit import entry, kernel
 from .lexicon import Dictionary, Lexicon, valid_lexicon
 from .measures.sounds import Sounds, valid_sounds
+from .measures.switching import Categories
 from .model import Root, Task
 from .norms import Norms, valid_norms
 from .parts import TAGS, defaults, fields, is_part, open_part
@@ -25,6 +27,7 @@ from .text.clues import MAX_LANGUAGES, Clues
 from .text.spelling import Spellings, valid_spellings
 from .text.tagger import Tagger, valid_tagger
 from .text.tokens import Folding, valid_folding
+from .totals import Totals, valid_totals
 
 
 @kernel
@@ -39,6 +42,10 @@ def valid_task(model: U8, task: Task) -> bool:
         and (task.norms == -1 or is_part(model, task.norms, Norms))
         and (task.clues == -1 or is_part(model, task.clues, Clues))
         and (task.tagger == -1 or is_part(model, task.tagger, Tagger))
+        and (task.categories == -1 or is_part(model, task.categories, Categories))
+        and (task.meaning == -1 or is_part(model, task.meaning, Similarity))
+        and (task.change == -1 or is_part(model, task.change, Change))
+        and (task.totals == -1 or is_part(model, task.totals, Totals))
         and is_part(model, task.properties, Properties)
         and is_part(model, task.projection, Projection)
     ):
@@ -99,6 +106,9 @@ CHECKS = {
     Similarity: valid_similarity,
     Sounds: valid_sounds,
     Norms: valid_norms,
+    Change: valid_change,
+    Totals: valid_totals,
+    Categories: kernel(lambda model, categories: True),
     Properties: kernel(lambda model, properties: count_strings(model, properties.names) >= 0),
     Projection: valid_projection,
     Task: valid_task,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyfluency_kernels import __version__ as __version__
 
+from ..cohort.results import Results
 from ..core.keywords import names_in, typed
 from ..core.lists import Lists
 from ..core.notices import Notice, caution_notices, tell
@@ -16,8 +17,8 @@ from ..io.reader import read_lists
 from ..io.saving import PathLike, write_text
 from ..scoring.languages import language_notices, tally_languages
 from ..scoring.model import Model, check_timed, model_file, model_for
-from ..scoring.norms import check_wanted
 from ..scoring.reading import request_for
+from ..scoring.scored import Wanted
 from ..scoring.task import ListScore, group_bits
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ class Scorer(Model):
         measures: Names = None,
         threads: int | None = None,
         task: str | None = None,
+        totals: bool = False,
         **keywords: Any,
     ) -> "pd.DataFrame":
         """A row of scores for each list in anything that `read` takes.
@@ -77,11 +79,12 @@ class Scorer(Model):
             measures: Groups of measures, or "all". By default counts, clusters and semantic,
                 with timing if there are onsets and ica if the model has it.
             threads: By default, all cores.
+            totals: Add a row with the sum of each visit's letters.
             keywords: `ReadOptions` and `NormOptions`.
         """
         reading, norms = typed(self.score, keywords, ReadOptions, NormOptions)
         lists = _joined(self._read(data, task, reading), norms, reading)
-        return _scores(self, lists, measures, threads, norms)
+        return _scores(self, lists, Wanted.of(measures, totals), threads, norms)
 
     def words(self, data: Any, task: str | None = None, **keywords: Any) -> "pd.DataFrame":
         """The audit trail: a row for each response. The keywords are `ReadOptions`."""
@@ -98,17 +101,22 @@ class Scorer(Model):
         keep: Sequence[str] = (),
         task: str | None = None,
         visit_order: Names = None,
+        totals: bool = False,
         **keywords: Any,
     ) -> None:
         """Write one offline HTML page of these lists, with the input's columns in `keep`.
 
         The keywords are `ReadOptions` and `NormOptions`.
         """
-        from ..report.scores import scores_page
+        from ..report.scores import check_size, scores_page
 
-        reading, norms = typed(self.report, keywords, ReadOptions, NormOptions)
+        reading, norms = typed(
+            self.report, keywords | {"visit_order": visit_order}, ReadOptions, NormOptions
+        )
         lists = _joined(self._read(data, task, reading), norms, reading, names_in(keep))
-        html, notices = scores_page(self, lists, measures, norms, names_in(keep), visit_order)
+        check_size(len(lists), lists.source)
+        results = Results(self, lists, Wanted.of(measures, totals), norms, reported=True)
+        html, notices = scores_page(results, names_in(keep))
         tell([*lists.notices, *notices, *self.closing_notices()])
         write_text(html, path, [lists.source, norms.table, *(paths_in(data) or ())])
 
@@ -147,6 +155,7 @@ def score(
     measures: Names = None,
     threads: int | None = None,
     overrides: Any = None,
+    totals: bool = False,
     **keywords: Any,
 ) -> "pd.DataFrame":
     """Score the lists in `data`. Takes `ReadOptions`, `ScoringOptions` and `NormOptions`."""
@@ -155,7 +164,8 @@ def score(
     )
     lists = _joined(read_lists(data, request_for(reading)), norms, reading)
     check_timed(lists.onsets is not None, scoring, lists.source)
-    return _scores(model_for(lists, task, scoring, overrides), lists, measures, threads, norms)
+    wanted = Wanted.of(measures, totals, scoring.norms)
+    return _scores(model_for(lists, task, scoring, overrides), lists, wanted, threads, norms)
 
 
 def _joined(
@@ -169,10 +179,10 @@ def _joined(
 
 
 def _scores(
-    model: Model, lists: Lists, measures: Names, threads: int | None, norms: NormOptions
+    model: Model, lists: Lists, wanted: Wanted, threads: int | None, norms: NormOptions
 ) -> "pd.DataFrame":
-    check_wanted(norms, measures)
-    table, tally = model.score_table(lists, measures, threads, norms)
+    wanted.check(norms)
+    table, tally = Results(model, lists, wanted, norms, threads).scores()
     tell(
         [
             *lists.notices,

@@ -70,7 +70,7 @@ def fit_norms(
     adjust: Names = TERMS,
     **keywords: Any,
 ) -> Scorer:
-    """A scorer with norms fitted to healthy people's lists.
+    """A scorer with norms fitted to healthy people's lists, and reliable change to their retests.
 
     Args:
         scorer: The tasks and rules to score by. By default, the built-in tasks that `data` names.

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..cohort.results import Results
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.notices import tell
@@ -20,9 +21,9 @@ from ..io.plan import Plan
 from ..io.reader import as_stated, check_heeded, plan_for, select
 from ..io.request import Request
 from ..scoring.model import Model
-from ..scoring.norms import check_wanted
+from ..scoring.scored import Wanted
 from .seen import fingerprints
-from .tables import conformed, with_kept
+from .tables import conformed
 
 _ROW, _PERSON = "__row__", "__person__"
 _SAMPLE_IDS = 500
@@ -38,10 +39,12 @@ def scored_frame(
     shuffle: bool,
 ) -> Any:
     def scores(lists: Lists) -> pa.Table:
-        table, _ = model.score_table(as_stated(lists, request.options), measures, 1, norms)
+        results = Results(model, as_stated(lists, request.options), wanted, norms, 1)
         tell(lists.notices)  # Nothing but a table returns from a lazy frame's worker.
-        return with_kept(table, lists, keep)
+        return results.scores(keep)[0]
 
+    if (wanted := Wanted.of(measures)).change:
+        raise InputError("change is not for Dask. Use score_files.")
     if norms.table is not None:
         raise InputError("table is not for Dask. Merge its columns into the frame.")
     tasks = request.tasks
@@ -56,7 +59,7 @@ def scored_frame(
             " participant_column, after reset_index() if it is the index."
         )
     participant = str(plan.participant)
-    check_wanted(norms, measures)
+    wanted.check(norms)
     if shuffle:
         # Only whole lists show what each column is for, and theirs may be in any partition.
         ids = head[participant].dropna().unique()[:_SAMPLE_IDS]

@@ -16,8 +16,9 @@ import pyarrow.compute as pc
 from pyfluency_kernels import __version__
 from pyfluency_kernels.cautions import NO_SCORES, codes_of
 
+from ..cohort.results import Results
 from ..core.errors import InputError
-from ..core.keywords import names_in, refuse_any
+from ..core.keywords import names_in
 from ..core.lists import KEYS, Lists
 from ..core.notices import Notice, caution_notices
 from ..core.options import NormOptions, Outputs, ReadOptions, ScoringOptions
@@ -27,16 +28,24 @@ from ..io.formats import files_in
 from ..io.guarding import check_outputs
 from ..io.keys import identity
 from ..io.output import Write, table_writer
-from ..io.reader import as_stated, check_heeded, in_both, named_task, no_such_task, select
+from ..io.reader import (
+    as_stated,
+    check_heeded,
+    in_both,
+    left_out_notice,
+    named_task,
+    no_such_task,
+    select,
+)
 from ..io.rejects import Rejects
 from ..io.saving import PathLike, is_stream, unwinding, whole_file
 from ..scoring.languages import language_notices, tally_languages
 from ..scoring.model import Model, check_timed, model_for
-from ..scoring.norms import check_wanted
 from ..scoring.reading import request_for
+from ..scoring.scored import Wanted
 from .seen import Hashes, Seen, fingerprints
 from .stream import Job, Source
-from .tables import conformed, with_kept
+from .tables import conformed
 
 log = logging.getLogger("pyfluency")
 
@@ -84,17 +93,16 @@ def score_archive(
         bool(model.overrides if isinstance(model, Model) else overrides),
     )
     check_outputs([*targets.values()], [outputs.report], protect, outputs.force, reviewed)
-    if not outputs.report:
-        check_wanted(norms, outputs.measures, outputs.keep)
-        refuse_any({"--visit-order is for --report. Leave it out.": outputs.visit_order})
     if reading.task is None and isinstance(model, Model) and len(model.tasks) == 1:
         reading = replace(reading, task=model.tasks)
     source = Source(paths, request_for(reading))
     if output and not is_stream(output):
         source.scratch = Path(output).parent
     run = _Run(model, overrides, source, outputs, norms, progress)
+    if not outputs.report:
+        run.wanted.check(norms, outputs.keep)
     while True:
-        summary, run.held = Summary(), []
+        summary = Summary()
         source.request = request_for(reading, Rejects() if outputs.rejects else None)
         try:
             with unwinding(), ExitStack() as stack:
@@ -109,7 +117,7 @@ def score_archive(
                 }
                 run.write(stack.enter_context(Workers(outputs.threads)), writers, summary)
                 if page:
-                    page.write_text(run.report(summary), encoding="utf-8")
+                    page.write_text(run.page, encoding="utf-8")
             return summary
         except _StartAgain as reason:
             log.info("Starting again, because %s.", reason)
@@ -150,7 +158,11 @@ class _Run:
         self.examples: dict[str | None, Lists] = {}
         self.schemas: dict[str, pa.Schema] = {}
         self.lock = threading.Lock()
-        self.held: list[Lists] = []
+        self.wanted = Wanted.of(
+            outputs.measures, outputs.totals, self.scoring and self.scoring.norms
+        )
+        # A report, a total and a change each need other lists, so they wait for the last one.
+        self.at_once, self.page = bool(outputs.report or self.wanted.joins_lists), ""
         self.demographics = None
         if norms.table is not None:
             from ..cohort.demographics import Demographics
@@ -160,7 +172,18 @@ class _Run:
     def write(self, workers: Workers, writers: dict[str, Write], summary: Summary) -> None:
         seen, layouts, heeded, timed, tally = Seen(), set[str](), set[str](), False, Counter[int]()
         parts: dict[int, tuple[int, str]] = {}
-        languages = Counter[str]()
+        languages, held = Counter[str](), list[Lists]()
+
+        def put(tables: dict[str, pa.Table]) -> None:
+            for name, table in tables.items():
+                writers[name](self._widened(name, table))
+            if "scores" in tables:
+                scores = tables["scores"]
+                languages.update(tally_languages(scores))
+                if self.wanted.totals:
+                    scores = scores.filter(scores["letters"].is_null())
+                summary.unreadable += pc.sum(scores["unreadable"]).as_py() or 0
+
         with closing(self.source.jobs(workers)) as jobs:  # type: ignore[type-var]
             for done in workers.in_order(self._score, jobs):
                 lists = done.lists
@@ -171,7 +194,7 @@ class _Run:
                         from ..report.scores import check_size
 
                         check_size(summary.lists + len(lists), lists.source)
-                        self.held.append(lists)
+                    held += [lists] * self.at_once
                 if lists.layout and lists.layout not in layouts and len(layouts) < 3:
                     layouts.add(lists.layout)
                     log.info("%s: %s.", lists.source, lists.layout)
@@ -182,16 +205,12 @@ class _Run:
                     summary.provenance.update(
                         pyfluency_version=__version__, model_checksum=self.model.checksum
                     )
-                for name, table in done.tables.items():
-                    writers[name](self._widened(name, table))
+                put(done.tables)
                 summary.notices += lists.notices[: max(1000 - len(summary.notices), 0)]
                 summary.lists += len(lists)
                 heeded, timed = heeded | lists.heeded, timed or lists.onsets is not None
                 tally += done.tally
-                if len(lists):
-                    languages += tally_languages(done.tables["scores"])
-                    summary.empty += _empty(lists)
-                    summary.unreadable += pc.sum(done.tables["scores"]["unreadable"]).as_py() or 0
+                summary.empty += _empty(lists)
                 summary.left_out.update(done.left_out)
                 if self.progress:
                     self.progress(done.job.progress)
@@ -204,6 +223,20 @@ class _Run:
         if self.demographics:
             self.demographics.check()
         check_timed(timed, self.scoring or ScoringOptions(), first)
+        if held:
+            every = Lists.concat(held)
+            if summary.left_out:
+                every = every.noting(
+                    left_out_notice(summary.left_out.total(), every.source, summary.left_out)
+                )
+            results = self._results(self.model, every, self.outputs.threads)
+            tables, tally = self._tables(results)
+            put(tables)
+            if self.outputs.report:
+                from ..report.scores import scores_page
+
+                self.page, notices = scores_page(results, self.keep)
+                summary.notices += notices
         summary.cautions.update({codes_of(bit): count for bit, count in tally.items()})
         summary.notices += [
             *caution_notices(tally, "list"),
@@ -211,35 +244,28 @@ class _Run:
             *self.model.closing_notices(),
         ]
 
-    def report(self, summary: Summary) -> str:
-        from ..report.scores import scores_page
+    def _results(self, model: Model, lists: Lists, threads: int | None) -> Results:
+        words, report = bool(self.outputs.words), bool(self.outputs.report)
+        return Results(model, lists, self.wanted, self.norms, threads, words, report)
 
-        assert self.model and self.held
-        lists = Lists.concat(self.held)
-        page, notices = scores_page(
-            self.model,
-            lists,
-            self.outputs.measures,
-            self.norms,
-            self.keep,
-            self.outputs.visit_order,
-        )
-        summary.notices += notices
-        return page
+    def _tables(self, results: Results) -> tuple[dict[str, pa.Table], Counter[int]]:
+        scores, tally = results.scores(self.keep)
+        return {"scores": scores} | (
+            {"words": results.words()} if self.outputs.words else {}
+        ), tally
 
     def _score(self, job: Job) -> _Scored:
         every = named_task(as_stated(job.load(), self.source.request.options), self.tasks)
-        lists, left_out, tables, tally = select(every, self.tasks), {}, {}, Counter[int]()
+        lists, left_out, tally = select(every, self.tasks), {}, Counter[int]()
+        tables: dict[str, pa.Table] = {}
         if len(lists) < len(every):
             counts = Counter(every.table["task"].to_pylist())
             left_out = {t: n for t, n in counts.items() if t and t not in self.tasks}
         if len(lists):
             lists = self.demographics.added_to(lists) if self.demographics else lists
             model = self._model(lists)
-            scores, tally = model.score_table(lists, self.outputs.measures, 1, self.norms)
-            tables["scores"] = with_kept(scores, lists, self.keep)
-            if self.outputs.words:
-                tables["words"] = model.word_table(lists)
+            if not self.at_once:
+                tables, tally = self._tables(self._results(model, lists, 1))
         hashes = fingerprints(identity(lists.table.select(KEYS).columns))
         return _Scored(job._replace(load=Lists.none), lists, hashes, left_out, tables, tally)
 

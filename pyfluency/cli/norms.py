@@ -5,7 +5,7 @@ import typer
 
 from ..cohort.demographics import with_demographics
 from ..core.errors import InputError
-from ..core.keywords import names_in
+from ..core.keywords import names_in, refuse_any
 from ..core.notices import tell
 from ..core.options import NormOptions, ReadOptions, ScoringOptions
 from ..io.guarding import check_outputs
@@ -28,7 +28,7 @@ def norms(
         typer.Option(metavar="COL=VALUE", help="Which lists are controls'. By default, all."),
     ] = None,
     adjust: Annotated[
-        str, typer.Option(metavar="A,B", help="What to adjust for.")
+        str, typer.Option(metavar="A,B", help="What to adjust for, or none.")
     ] = "age,sex,education",
     model: Annotated[
         Path | None, typer.Option(metavar="M.pfm", help="A model to add the norms to.")
@@ -36,8 +36,11 @@ def norms(
     overrides: OverridesFile = None,
     force: Force = False,
 ) -> None:
-    """Fit norms for the count of correct words to your own controls, and store them in a model."""
+    """Fit norms and reliable change to your own controls, and store them in a model."""
     check_outputs([], [output], [*inputs, *scoring.files(), model, overrides, options.table], force)
+    refuse_any(
+        {"--norms chooses published norms, which these replace. Leave it out.": scoring.norms}
+    )
     base = model_or_options(model, scoring, overrides)
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')

@@ -1,6 +1,6 @@
 """A study's data as models see it: a row per participant and visit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,6 +19,8 @@ from .columns import Levels
 from .outcomes import Outcome
 
 WAIT = "visits_to_progression"
+# From a task, places among its scores and rows of the lists, to [place, row] and the cautions.
+Scores = Callable[[str, Sequence[int], NDArray], tuple[F64, I32]]
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Cohort:
         rare_labels: The covariates that had labels held by too few people to keep.
         codes: Each covariate's codes for unknown, by its name.
         has_ids: False where a table had no ID column, so that its rows were numbered.
+        left_out: How many of the input's visits are not learned from, for each reason.
         notices: The caveats of reading, joining and scoring it.
     """
 
@@ -61,6 +64,7 @@ class Cohort:
     rare_labels: tuple[str, ...] = ()
     codes: Mapping[str, list[float]] = field(default_factory=dict)
     has_ids: bool = True
+    left_out: Mapping[str, int] = field(default_factory=dict)
     notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:
@@ -134,12 +138,15 @@ class Cohort:
         )
 
     def task_scores(
-        self, task: str, places: Sequence[int], threads: int | None = 1
+        self, task: str, places: Sequence[int], threads: int | None = 1, known: Scores | None = None
     ) -> tuple[F64, I32]:
         """[row, place] of a task's scores, NaN in the rows that have no list; and the cautions."""
         assert self.model is not None
         scores, found = np.full((len(self), len(places)), np.nan), np.zeros(len(self), np.int32)
-        values, own = self.model.engine(task).scores(self.task_lists(task), places, threads)
+        if known:
+            values, own = known(task, places, self.list_index[task][self.present(task)])
+        else:
+            values, own = self.model.engine(task).scores(self.task_lists(task), places, threads)
         scores[self.present(task)], found[self.present(task)] = values.T, own
         return scores, found
 

@@ -92,25 +92,31 @@ def encode(
     levels: Sequence[Levels],
     source: str,
     lenient: Collection[str] = (),
+    refuse: bool = True,
 ) -> NDArray[np.float64]:
     """[row, covariate]: numbers as they are, labels as indices into `levels`, NaN for blanks.
 
     A label that is not among the levels is refused, or is a blank in the `lenient` columns.
+    Without `refuse`, what would be refused is infinite, which no model takes for a value.
     """
     matrix = np.empty((len(rows), len(names)))
     for index, (name, known) in enumerate(zip(names, levels)):
         strict, name = name not in lenient, find_column(name, rows, source)
-        if known is None:
-            matrix[:, index] = numbers(rows, name, source)
-            continue
         text = labels(rows[name])
-        code = {same_label(level): float(i) for i, level in enumerate(known)}
-        cells, distinct = pd.factorize(text)
-        coded = [code.get(same_label(label), np.nan) for label in distinct.tolist()]
-        matrix[:, index] = np.append(coded, np.nan)[cells]
-        for row in np.flatnonzero(np.isnan(matrix[:, index]) & text.notna().to_numpy())[:strict]:
+        if known is None:
+            matrix[:, index] = (
+                numbers(rows, name, source) if refuse else as_numbers(text, strict=False)
+            )
+        else:
+            code = {same_label(level): float(i) for i, level in enumerate(known)}
+            cells, distinct = pd.factorize(text)
+            coded = [code.get(same_label(label), np.nan) for label in distinct.tolist()]
+            matrix[:, index] = np.append(coded, np.nan)[cells]
+        unread = np.flatnonzero(np.isnan(matrix[:, index]) & text.notna().to_numpy() & strict)
+        matrix[unread, index] = np.nan if refuse else np.inf
+        for row in unread[: refuse and known is not None]:
             raise InputError(
                 f'{place(rows, row, source)}: "{name}" is "{text.iloc[row]}", which the model was '
-                f"not trained on. Use one of: {listed(known)}."
+                f"not trained on. Use one of: {listed(known or ())}."
             )
     return matrix

@@ -107,10 +107,14 @@ def with_covariates(cohort: Cohort, names: list[str]) -> Cohort:
 
 
 def encoded(
-    cohort: Cohort, names: Sequence[str], levels: Sequence[Levels], rare: Sequence[str]
+    cohort: Cohort,
+    names: Sequence[str],
+    levels: Sequence[Levels],
+    rare: Sequence[str],
+    refuse: bool = True,
 ) -> Cohort:
     rows, source = cohort.table, cohort.source
-    matrix = encode(rows, names, levels, source, rare)
+    matrix = encode(rows, names, levels, source, rare, refuse)
     if (blank := np.isnan(matrix)).any() and cohort.target:
         columns, first = listed(np.array(names)[blank.any(0)]), int(blank.any(1).argmax())
         text = f"{blank.any(1).sum()} of {len(rows)} rows have a blank in {columns}."

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Key = tuple[float, ...]
 READINGS = ("day first", "month first", "year first", "as a number")
+NO_DATE = re.compile(r"^(1899|1900|9999)[-/.]|[-/.](1899|1900|9999)\b")
 _QUARTER = re.compile(r"(?i)(?:q([1-4])\W*(\d{4})|(\d{4})\W*q([1-4]))")
 _THREE_NUMBERS = re.compile(r"(\d{1,4})([-/. ])(\d{1,2})\2(\d{1,4})\b(.*)")
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 1)

@@ -17,7 +17,11 @@ class Demographics:
 
     def __init__(self, norms: NormOptions, reading: ReadOptions, keep: Sequence[str] = ()) -> None:
         self.source, self.rows = source_name(norms.table), plain_rows(norms.table, reading, True)[0]
-        self.needed = [*keep, *(name for names in COLUMNS.values() for name in names)]
+        self.needed = [
+            *keep,
+            *filter(None, [norms.date_column]),
+            *(name for names in COLUMNS.values() for name in names),
+        ]
         self.matched, self.refusal = False, InputError(f"{self.source}: there are no lists.")
 
     def added_to(self, lists: Lists) -> Lists:

@@ -35,7 +35,7 @@ log = logging.getLogger("pyfluency")
 
 # Working columns. No header can hold a NUL, so they cannot meet a user's.
 _VISIT, _NTH, LIST_OF = "\0visit", "\0nth", "\0list of "
-_VISIT_DATE = r"((visit|test|testing|exam|assessment|session) ?)?date( of (visit|test|exam))?"
+VISIT_DATE = r"((visit|test|testing|exam|assessment|session) ?)?date( of (visit|test|exam))?"
 LISTED = "\0listed"  # in the rows that came from lists, of whatever task
 
 
@@ -201,7 +201,7 @@ def in_visit_order(
     order = by_person[places + np.repeat(starts[:-1], np.diff(starts))]
     doubts = np.array(problems, object)[series.indices.to_numpy()][person[order]]
     rows, person = rows.iloc[order].reset_index(drop=True), person[order]
-    for name in [n for n in rows if re.fullmatch(_VISIT_DATE, spaced(n)) and not given]:
+    for name in [n for n in rows if re.fullmatch(VISIT_DATE, spaced(n)) and not given]:
         against = np.isin(person, person[runs_backwards(rows[name], person)])
         doubts[against] = (
             f'"{name}" has the visits in another order. Mend it, or give --visit-order.'

@@ -63,14 +63,21 @@ def load_cohort(
     if options.reading.participant_column is None:
         check_repeats(cohort, target.outcome)
     cohort = _with_outcome(without_codes(cohort, names + changing, options.missing), target)
-    cohort = _at_visit(_with_lists(with_scores(cohort, True)), target.at_visit)
+    listed = _with_lists(with_scores(cohort, True))
+    chosen = _at_visit(listed, target.at_visit)
+    remaining = [len(cohort), *(each.labelled.sum() for each in (cohort, listed, chosen))]
+    reasons = "no outcome", "no list that can be used", "another place among the person's visits"
+    cohort = replace(chosen, left_out=dict(zip(reasons, (-np.diff(remaining)).tolist())))
     if like:
         return encoded(cohort, names, like.levels, like.rare_labels)
     return with_covariates(cohort, names)
 
 
-def load_visits(data: Any, model: Model, options: VisitOptions) -> Cohort:
-    """A cohort for a trained model to predict for: not yet scored, and in the input's order."""
+def load_visits(data: Any, model: Model, options: VisitOptions, refuse: bool = True) -> Cohort:
+    """A cohort for a trained model to predict for: not yet scored, and in the input's order.
+
+    Without `refuse`, a covariate that cannot be read costs only its own visit a risk.
+    """
     predictor = model.parts.predictor
     if predictor is None:
         raise InputError(f"Cannot predict: {MESSAGES[NO_PREDICTOR]}. Use train first.")
@@ -89,7 +96,7 @@ def load_visits(data: Any, model: Model, options: VisitOptions) -> Cohort:
     if cohort.tasks and not (listed := cohort.table.pop(joining.LISTED).notna()).all():
         cohort = cohort.take(listed.to_numpy())
     cohort = without_declared(cohort, names, options.missing)
-    return encoded(cohort, names, levels, model.card.get("rare_labels", ()))
+    return encoded(cohort, names, levels, model.card.get("rare_labels", ()), refuse)
 
 
 def _check_acted_on(cohort: Cohort, options: CohortOptions, target: Outcome | None) -> None:

@@ -27,11 +27,11 @@ def with_scores(cohort: Cohort, training: bool) -> Cohort:
     for task in cohort.tasks:
         scores[task], found[task] = cohort.task_scores(task, range(len(model.score_names(task))))
         dropped = (found[task] & NO_RISK != 0) & training
-        for notice in caution_notices(
-            tallied(found[task][dropped] & NO_RISK), f"{task} list", "Left out"
-        ):
+        # Each list is told once: under its first reason, or else among the visits with no outcome.
+        reasons = found[task] & NO_RISK * (dropped & (cohort.labelled | (cohort.target is None)))
+        for notice in caution_notices(tallied(reasons & -reasons), f"{task} list", "Left out"):
             concerned = [
-                row for row in np.flatnonzero(dropped) if notice.code in codes_of(found[task][row])
+                row for row in np.flatnonzero(reasons) if notice.code in codes_of(reasons[row])
             ]
             notices.append(
                 notice._replace(places=tuple(map(lists.place, index[task][concerned[:20]])))

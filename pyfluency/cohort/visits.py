@@ -11,7 +11,7 @@ from ..core.keywords import names_in
 from ..core.notices import listed
 from ..core.options import Names
 from .columns import same_label
-from .dates import READINGS, Key, as_date
+from .dates import NO_DATE, READINGS, Key, as_date
 
 _NUMBER = re.compile(r"(?:(?<![\w-])-)?\d+(?:[.,]\d+)?")
 _STAGES = {
@@ -28,7 +28,6 @@ _DAYS = {
     **dict.fromkeys(["y", "yr", "year", "years"], 365.25),
 }
 _PADDING = ("visit", "v", "test", "line", "assessment", "session")
-_NO_DATE = re.compile(r"^(1899|1900|9999)[-/.]|[-/.](1899|1900|9999)\b")
 _MEND = "Give --visit-order, number the visits, or write dates as 2024-03-31."
 
 
@@ -82,7 +81,7 @@ def _check_labels(visits: Sequence[str]) -> None:
     for label in visits:
         others = [other for other in visits if other != label]
         large = any(re.fullmatch(r"-\d+|[5-9]\d|\d{3,}", other) for other in others)
-        if _NO_DATE.search(label) or (re.fullmatch("-?99+|-[49]", label) and not large):
+        if NO_DATE.search(label) or (re.fullmatch("-?99+|-[49]", label) and not large):
             raise InputError(f'the visit "{label}" looks like a code for unknown')
         if re.search(r"\.[1-9]0$", label) and any(other[:-1] == label[:-2] for other in others):
             raise InputError(f'it is not clear whether visit "{label}" has a decimal point')

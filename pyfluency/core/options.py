@@ -32,6 +32,7 @@ RULES = {
     "brands": ("credit", "reject"),
 }
 PRESETS = ("snafu",)
+PUBLISHED_NORMS = ("uds3", "tombaugh")
 FORCE = "Replace a file that holds lists, other data or a reviewer's edits."
 FILES = ("scheme", "spelling", "vectors", "properties")
 
@@ -100,6 +101,7 @@ class ScoringOptions:
     preset: str | None = option("|".join(PRESETS), "Score as another tool does.")
     rules: str | None = option("NAME=CHOICE,...", f"Clinical rules: {', '.join(RULES)}.")
     time_limit: float | None = option("SECONDS", "Leave out responses that start later.")
+    norms: str | None = option("|".join(PUBLISHED_NORMS), "Whose published norms. Default: uds3.")
 
     def checked(self) -> "ScoringOptions":
         """The same options in one spelling, with the defaults filled in."""
@@ -116,6 +118,7 @@ class ScoringOptions:
             self,
             language=None if self.language is None else ",".join(map(str, self._languages())),
             preset=preset,
+            norms=self.norms and choose("set of norms", self.norms, PUBLISHED_NORMS),
             clusters=choose("kind of clusters", clusters, CLUSTERINGS),
             rules=",".join(f"{name}={choice}" for name, choice in rules.items()),
             **paths,
@@ -146,11 +149,13 @@ def pairs_in(rules: Names | Mapping[str, str]) -> list[tuple[str, str]]:
 
 @option_group
 class NormOptions:
-    """Norms. What they need to know and the input cannot say."""
+    """Norms and change. What they need to know and the input cannot say."""
 
     table: Any = option("FILE", "A table of demographics, joined by ID and any visit.", cli=Path)
     female: Any = option("CODE", "The code for women, if sex is not written as F or M.", cli=str)
     male: Any = option("CODE", "The code for men.", cli=str)
+    visit_order: Names = option("A,B,C", "The visits' labels in order of time.", cli=str)
+    date_column: str | None = option("COL", "The date of each visit, or none.")
 
     def __post_init__(self) -> None:
         if (self.female is None) != (self.male is None):
@@ -168,10 +173,10 @@ class Outputs:
     """Output. What is written besides the table of scores, and what goes into that."""
 
     measures: Names = option("GROUP,...", "Groups of measures, or all.", cli=str)
+    totals: bool = option(None, "Add a row with the sum of each visit's letters.", False)
     keep: Names = option("COL,...", "Columns of the input to carry over.", cli=str)
     words: Path | None = option("FILE", "Also write each response's audit trail.")
     report: Path | None = option("R.html", "Also write a report for a browser.")
     rejects: Path | None = option("FILE", "Write rows that cannot be read here, and go on.")
     threads: int | None = option("N", "By default, all cores.")
-    visit_order: Names = option("A,B,C", "The order of the visits in a report.", cli=str)
     force: bool = option(None, FORCE, False)

@@ -82,6 +82,7 @@ class Evaluation(Mapping[str, Any]):
             }
         opening = (
             f"Outcome: {self['outcome']}. {wording.sample(self)}, tested on {wording.design(self)}."
+            f" {wording.accounting(self)}"
         )
         closing = [wording.verdict(self), wording.history_verdict(self), *self._asked_for()]
         blocks = [textwrap.fill(opening, 88), pd.DataFrame(rows).T.to_string()]

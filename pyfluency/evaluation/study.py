@@ -79,6 +79,8 @@ def evaluated(
         notices.append(
             Notice("no_risk", f"Left out {lost} visits that some model could give no risk.")
         )
+    left_out = {**cohort.left_out, "no risk from some model": lost}
+    left_out = {reason: n for reason, n in left_out.items() if n}
     capped = np.any([result.capped for result in results.values()], axis=0)[judged]
     if capped.any():
         text = f"{counted(capped.sum(), 'visit')} had a covariate outside the training range."
@@ -104,6 +106,7 @@ def evaluated(
     summary = {
         "n_participants": len(np.unique(cohort.person[judged])),
         "n_visits": judged.sum(),
+        "left_out": left_out,
         "n_positive": int(sample.outcome.sum()),
         "n_negative": int((1 - sample.outcome).sum()),
         "outcome": str(training.target),

@@ -88,6 +88,8 @@ _TASKS = {
     "water_creatures": "(water|sea)(creatures?|animals?)",
     "verbs": "verbs?|actions?",
 }
+SWITCH = "/"  # between the two categories of a switching task
+_SWITCHING = re.compile(r"\b(switch(ing)?|alternat(ing|ion)|d-?kefs)\b")
 _PADDING = re.compile(
     rf"\b({_WORD}|fluency|verbal|semantic|category|phonemic|phonetic|letter|naming|names?|named"
     r"|task|test|list|text|transcript|raw|vft?|s[vc]f|pvf|cf|cowat?|fas|cfl|things|articles|of|the|\d\d+"
@@ -178,6 +180,8 @@ def is_aside(name: str) -> bool:
 @lru_cache(4096)
 def task_in(label: str, letters: bool = False) -> str | None:
     """The built-in task that a label plainly means. A bare letter counts only with `letters`."""
+    if switching := _switching_in(label):
+        return switching
     for words in (spaced(label), spaced(label.casefold())):
         # "s" is padding after a number of seconds, but alone it is the letter.
         core = _PADDING.sub("", words).replace(" ", "") or "s" * bool(
@@ -193,6 +197,18 @@ def task_in(label: str, letters: bool = False) -> str | None:
         ):
             return f"letter_{core}"
     return None
+
+
+def _switching_in(label: str) -> str | None:
+    """Two categories with a slash or the word for switching. "Fruit/veg" is one category."""
+    text, said = _SWITCHING.subn(" ", label.casefold().replace("_switch", " switch"))
+    parts = re.split(r"/|\bvs?\b|\band\b|[-&+]" if said else SWITCH, text)
+    halves = [part.strip() for part in parts if unpadded(part)]
+    if len(halves) != 2:
+        return None
+    tasks = [task_in(half) or "" for half in halves]
+    combined = not said and set(tasks) == {"fruits", "vegetables"} and halves != tasks
+    return SWITCH.join(tasks) if all(tasks) and not combined else None
 
 
 def task_name(label: str) -> str:

@@ -146,15 +146,13 @@ def select(
                 f' "{meant[0]}". Correct it, or give that task a more distinct name.'
             )
     if required:
-        left = counted(int((~wanted).sum()), "list")
-        lists = lists.noting(
-            Notice(
-                "other_tasks",
-                f"Left out {left} of other tasks.",
-                (f"{lists.source}: {listed(others)}",),
-            )
-        )
+        lists = lists.noting(left_out_notice(int((~wanted).sum()), lists.source, others))
     return lists if keep else lists.take(np.flatnonzero(wanted))
+
+
+def left_out_notice(n_lists: int, source: str, tasks: Iterable[str]) -> Notice:
+    words = f"Left out {counted(n_lists, 'list')} of other tasks."
+    return Notice("other_tasks", words, (f"{source}: {listed(tasks)}",))
 
 
 def no_such_task(source: str, tasks: tuple[str, ...], present: Iterable[str]) -> InputError:

@@ -81,6 +81,11 @@ class Fitted:
                 "outcome": str(cohort.target) if cohort.target else None,
                 "covariates": cohort.covariate_names,
                 "rare_labels": cohort.rare_labels,
+                "two_valued": [
+                    name
+                    for name, values in zip(cohort.covariate_names, cohort.covariates.T)
+                    if len(np.unique(values[~np.isnan(values)])) == 2
+                ],
                 "data": {
                     "participants": len(np.unique(cohort.person[rows])),
                     "positive_participants": cases,

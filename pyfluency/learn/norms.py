@@ -1,20 +1,26 @@
-"""Norms for the count of correct words, fitted to one's own controls."""
+"""Norms for the count of correct words and for its change, fitted to one's own controls."""
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from pyfluency_kernels.change import Change
 from pyfluency_kernels.model import Root
 from pyfluency_kernels.norms import TERMS, Norms
+from pyfluency_kernels.totals import Totals, letter_set
 
+from ..cohort.timeline import Timeline, timeline_of
 from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.options import NormOptions, as_code
 from ..scoring.model import Model
-from ..scoring.norms import codes_in, describe, people_of, performance
-from ..scoring.task import TaskEngine
+from ..scoring.norms import codes_in, describe, people_of
+from ..scoring.scored import Scored
+from ..scoring.totals import letter_bit, totals_of
+from .change import FEWEST_RETESTED, fit_change
 
 log = logging.getLogger("pyfluency")
 FEWEST_CONTROLS = 20
@@ -29,16 +35,43 @@ def with_norms(
     options: NormOptions,
 ) -> Root:
     """The model's parts, with norms from the lists that have the values in `controls`."""
+    adjust = [term for term in adjust if term != "none"]
     if unknown := set(adjust) - set(TERMS):
         raise InputError(f'Norms cannot adjust for "{min(unknown)}". Use: {", ".join(TERMS)}.')
     if options.female is not None and "sex" not in adjust:
         raise InputError("--female and --male do nothing unless --adjust has sex. Leave them out.")
-    lists = controls_of(lists, controls)
-    tasks = list(model.parts.tasks)
-    for scoring, _, own in model.by_task(model.cautioned(lists)):
-        norms = _fit(scoring, own, adjust, options)
-        tasks[model.tasks.index(scoring.name)] = scoring.part._replace(norms=norms)
-    return model.parts._replace(tasks=tasks)
+    lists = model.cautioned(controls_of(lists, controls))
+    pieces = [Scored.of(*own, 0, None, False) for own in model.by_task(lists)]
+    timeline, engines = timeline_of(lists, options), [*map(model.engine, model.tasks)]
+    totals = totals_of(pieces, engines) if sum(map(letter_bit, engines)).bit_count() > 1 else []
+    fitted = {}
+    for total in totals:
+        with suppress(_TooFew):
+            letters = letter_set(str(total.letters).lower().replace("+", ""))
+            fitted[letters] = _fit(total, adjust, options), _fit_change(total, timeline)
+    tasks = dict(zip(model.tasks, model.parts.tasks))
+    for piece in pieces:
+        own = [(key, *fits) for key, fits in fitted.items() if key & letter_bit(piece.engine)]
+        tasks[piece.name] = piece.engine.part._replace(
+            norms=_fit(piece, adjust, options),
+            change=_fit_change(piece, timeline),
+            totals=Totals(*zip(*own)) if own else None,
+        )
+    return model.parts._replace(tasks=[*tasks.values()])
+
+
+class _TooFew(InputError):
+    """An error for a task. A set of letters that few controls were given just has no norms."""
+
+
+def _fit_change(piece: Scored, timeline: Timeline) -> Change | None:
+    change, name = fit_change(piece, timeline), piece.letters or piece.name
+    if change:
+        dates = "with" if len(change.dated) else "without"
+        log.info(f"{name}: change from {change.source.tobytes().decode()}, {dates} dates.")
+    else:
+        log.info(f"{name}: no change, which needs {FEWEST_RETESTED} controls who came back.")
+    return change
 
 
 def controls_of(lists: Lists, controls: Mapping[str, Any]) -> Lists:
@@ -51,17 +84,17 @@ def controls_of(lists: Lists, controls: Mapping[str, Any]) -> Lists:
     return lists
 
 
-def _fit(scoring: TaskEngine, lists: Lists, terms: Sequence[str], options: NormOptions) -> Norms:
+def _fit(piece: Scored, terms: Sequence[str], options: NormOptions) -> Norms:
     """Least squares in which each person weighs the same, however many visits they made."""
-    task = scoring.name
-    counts, planned, seconds = performance(scoring, lists)
+    task, lists, planned = piece.letters or piece.name, piece.lists, piece.planned_seconds
+    counts, seconds = piece.performance
     used = np.array([term in terms for term in TERMS])
     people = people_of(lists, terms, options)
     kept = np.isfinite(counts + people[:, used].sum(axis=1)) & (seconds == planned)
     ids = lists.table["participant"].to_numpy()[kept]
     _, person, visits = np.unique(ids, return_inverse=True, return_counts=True)
     if len(visits) < FEWEST_CONTROLS:
-        raise InputError(
+        raise _TooFew(
             f"{lists.source}: only {len(visits)} controls have a readable {task} list of "
             f"{planned:g} seconds and every value to adjust for. Norms need {FEWEST_CONTROLS}. "
             "Add controls, or check their language, --duration and --adjust."
@@ -82,6 +115,16 @@ def _fit(scoring: TaskEngine, lists: Lists, terms: Sequence[str], options: NormO
     weights[varies] = solution[1:]
     source = f"{len(counts)} lists of {len(visits)} controls"
     text = np.frombuffer(source.encode(), np.uint8)
-    norms = Norms(text, float(solution[0]), weights, lowest, highest, deviation, planned)
+    norms = Norms(
+        text,
+        float(solution[0]),
+        weights,
+        lowest,
+        highest,
+        deviation,
+        planned,
+        np.empty(0),
+        np.empty(0),
+    )
     log.info(f"{task}: norms from {source} ({(~kept).sum()} lists left out), {describe(norms)}.")
     return norms

@@ -9,9 +9,11 @@ import numpy as np
 
 from pyfluency_kernels import lexicon as role
 from pyfluency_kernels import words as reason
+from pyfluency_kernels.arrays import F32, U8
 from pyfluency_kernels.declarations import N_MEASURES
 from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon
 from pyfluency_kernels.measures.clusters import TROYER
+from pyfluency_kernels.measures.switching import Categories
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.projection import NO_PROJECTION
 from pyfluency_kernels.similarity import Properties, Similarity
@@ -71,7 +73,7 @@ def compile_task(
         spellings=spellings_part(
             _correctable(draft, meanings, claims) if correctable else {}, len(draft.entries)
         ),
-        similarity=_similarity(draft),
+        similarity=_similarity(draft.vectors, draft.pairs, draft.linked),
         sounds=compile_sounds(draft.usual_names() if draft.languages else []),
         properties=Properties(make_strings(draft.properties), properties.reshape(-1)),
         projection=NO_PROJECTION,
@@ -83,6 +85,8 @@ def compile_task(
         tagger=(tagger or tagger_of(draft, describers, own)) if languages else None,
         languages=make_strings(codes) if draft.languages else None,
         n_languages=len(draft.languages),
+        categories=None if draft.sides is None else Categories(draft.sides),
+        meaning=None if draft.meanings is None else _similarity(draft.meanings, draft.pairs, 1.0),
     )
 
 
@@ -185,20 +189,19 @@ def _broader(draft: Draft, index: dict[str, int]) -> list[list[int]]:
     return [sorted(k for k in own if k != i and i not in above[k]) for i, own in enumerate(above)]
 
 
-def _similarity(draft: Draft) -> Similarity:
+def _similarity(given: F32, pairs: U8, linked: float | None) -> Similarity:
     with np.errstate(divide="ignore", invalid="ignore"):
-        directions = np.nan_to_num(draft.vectors / np.linalg.norm(draft.vectors, axis=1)[:, None])
+        directions = np.nan_to_num(given / np.linalg.norm(given, axis=1)[:, None])
         vectors = np.rint(directions * VECTOR_LENGTH).astype(np.int16)
         lengths = np.linalg.norm(vectors.astype(np.float64), axis=1)
         inverse_lengths = np.where(lengths > 0, 1 / lengths, np.nan).astype(np.float32)
-    linked = draft.linked
     if linked is None:
         sample = directions[lengths > 0][:500]
         cosines = (sample @ sample.T)[np.tril_indices(len(sample), -1)]
         linked = float(np.quantile(cosines, LINKED_QUANTILE)) if len(cosines) else 1.0
     return Similarity(
-        n_paired=int((2 * len(draft.pairs)) ** 0.5),
-        pairs=draft.pairs.reshape(-1),
+        n_paired=int((2 * len(pairs)) ** 0.5),
+        pairs=pairs.reshape(-1),
         dimensions=vectors.shape[1],
         vectors=vectors.reshape(-1),
         inverse_lengths=inverse_lengths,

@@ -44,6 +44,8 @@ class Draft:
         pairs: Path length and relatedness, [pair, 2] over the lower triangle of the entries.
         vectors: [entry, dimension], zero where unknown.
         properties: A value for each entry, by name.
+        sides: In a switching task, the category of each entry.
+        meanings: Under a letter, the word vectors of the first entries.
     """
 
     entries: list[Entry]
@@ -58,6 +60,8 @@ class Draft:
     pairs: U8 = field(default_factory=lambda: np.empty((0, 2), np.uint8))
     vectors: F32 = field(default_factory=lambda: np.empty((0, 0), np.float32))
     properties: dict[str, F32] = field(default_factory=dict)
+    sides: U8 | None = None
+    meanings: F32 | None = None
 
     @property
     def languages(self) -> Languages:

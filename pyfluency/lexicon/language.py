@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.headings import LANGUAGES
+from ..io.names import SWITCH
 from .sources import families
 
 SETTINGS = "language.toml"
@@ -65,6 +66,8 @@ class Language:
         return [(word.strip(), _items(";".join(names), ";")) for word, *names in rows]
 
     def has_task(self, task: str) -> bool:
+        if SWITCH in task:
+            return all(map(self.has_task, task.split(SWITCH)))
         if task not in families():
             return "letters" in self.settings
         return self.is_source or task in self.settings.get("tasks", ())
@@ -110,8 +113,6 @@ def _checked(folder: Path) -> Language:
                 re.sub(pattern, form, "")
             if key == "folding" and not all(len(a) == 1 and b.isalpha() for a, b in value.items()):
                 raise ValueError("give each single letter and the letters that it becomes")
-            if key == "norms" and not {"source", "lowest", "highest"} <= value.keys():
-                raise ValueError("give source, lowest and highest")
         for place in (path.name for path in folder.iterdir() if path.suffix in (".txt", ".csv")):
             language.text(place)
         for place in {f"{families()[task]}.csv" for task in language.settings.get("tasks", ())}:

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from pyfluency_kernels.arrays import F32
+
 from .draft import Draft, Wording
 from .folding import Script, script_of
 from .language import Language, Languages
 from .sources import Entry
 
+VECTORS = "vectors.npz"
 LINKED = 2, 7  # the similarity of sound from which VFClust links two words
 
 
@@ -36,6 +39,26 @@ def _words(language: Language, letter: str, script: Script) -> list[dict[str, An
         for row in rows
         if row["word"] not in passed and script.fold(row["word"][0]) == letter
     ]
+
+
+def _meanings(rows: list[dict[str, Any]], letter: str, languages: Languages) -> F32 | None:
+    """Each word's vector, or else its root's, up to the last word that has one."""
+    language = next((each for each in languages if (each.folder / VECTORS).exists()), None)
+    if language is None:
+        return None
+    with np.load(language.folder / VECTORS) as stored:
+        words, vectors = stored[f"{letter}_words"].tobytes().decode().split(), stored[letter]
+    places = {word: place for place, word in enumerate(words)}
+    own = np.array(
+        [
+            places.get(row["word"], places.get(row["root"], -1))
+            if row["language"] is language and row["kind"] != "proper"
+            else -1
+            for row in rows
+        ]
+    )
+    own = own[: np.flatnonzero(own >= 0).max(initial=-1) + 1]
+    return (vectors[own] * (own >= 0)[:, None]).astype(np.float32)
 
 
 def letter_draft(letter: str, languages: Languages) -> Draft:
@@ -65,6 +88,7 @@ def letter_draft(letter: str, languages: Languages) -> Draft:
             for each in languages
         ],
         letter=letter,
+        meanings=_meanings(rows, letter, languages),
         # Just below the fraction, which a similarity may miss by rounding.
         linked=above / below - 1e-9,
         properties={"frequency": np.array([row["zipf"] or np.nan for row in rows], np.float32)},

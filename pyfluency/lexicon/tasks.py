@@ -20,6 +20,7 @@ from ..core.errors import InputError
 from ..core.model_file import make_root
 from ..core.notices import Notice
 from ..core.options import ScoringOptions
+from ..io.names import SWITCH
 from ..io.saving import whole_file
 from .language import (
     Languages,
@@ -28,7 +29,7 @@ from .language import (
     languages_in,
     no_such_language,
 )
-from .norms import published_norms
+from .norms import published_norms, published_totals
 from .sources import families
 
 LETTER_TASKS = tuple(f"letter_{letter}" for letter in ascii_lowercase)
@@ -37,23 +38,34 @@ _DEFAULTS = ScoringOptions().checked()
 
 def load_task(name: str, options: ScoringOptions, notices: list[Notice]) -> Task:
     """The task under checked options. Adds to `notices` what there is to say of their files."""
-    if not options.scheme and name not in families() and name not in LETTER_TASKS:
-        raise InputError(
-            f'The task "{name}" is not built in. Use one of: {", ".join(families())},'
-            " letter_a to letter_z. Or give your own words with --scheme."
-        )
+    if not options.scheme:
+        _check_name(name)
     languages = () if options.scheme else _checked_languages(name, options.language)
-    words = replace(options, clusters=None, time_limit=None)
+    words = replace(options, clusters=None, time_limit=None, norms=None)
     if options.files() or not set(languages) <= set(built_in_languages().values()):
         task = _compile(name, words, notices)
     else:
         task = _cached(name, replace(words, language=codes_of_languages(languages)))
     usual = len(languages) == 1 and not options.preset and options.rules == _DEFAULTS.rules
     return task._replace(
-        norms=published_norms(name, languages[0]) if usual else None,
+        norms=published_norms(name, languages[0], options.norms) if usual else None,
+        totals=published_totals(name, languages[0], options.norms) if usual else None,
         clustering=CLUSTERINGS.index(str(options.clusters)),
         time_limit=options.time_limit or np.inf,
     )
+
+
+def _check_name(name: str) -> None:
+    halves = name.split(SWITCH)
+    if len(halves) > 1 and (len(halves) > 2 or not set(halves) <= families().keys() - {"verbs"}):
+        categories = ", ".join(task for task in families() if task != "verbs")
+        raise InputError(f'"{name}" is no switching task. Join two of these by /: {categories}.')
+    if len(halves) == 1 and name not in families() and name not in LETTER_TASKS:
+        raise InputError(
+            f'The task "{name}" is not built in. Use one of: {", ".join(families())},'
+            " letter_a to letter_z, or two categories such as fruits/furniture. Or give your own"
+            " words with --scheme."
+        )
 
 
 def _checked_languages(task: str, language: str | None) -> Languages:
@@ -72,7 +84,9 @@ def _checked_languages(task: str, language: str | None) -> Languages:
 @lru_cache(16)
 def _cached(name: str, options: ScoringOptions) -> Task:
     key = hashlib.sha256(f"{_sources_stamp()} {options}".encode()).hexdigest()[:16]
-    path = cache_directory() / f"lexicons-{source_digest()}" / f"{name}-{key}.pfm"
+    path = (
+        cache_directory() / f"lexicons-{source_digest()}" / f"{name}-{key}.pfm".replace(SWITCH, "-")
+    )
     with suppress(OSError):
         if validate(model := np.fromfile(path, np.uint8)) == status.OK:
             return unpack(model).tasks[0]
@@ -96,11 +110,14 @@ def _compile(name: str, options: ScoringOptions, notices: list[Notice]) -> Task:
     from .compiler import compile_task
     from .letters import letter_draft
     from .scheme import SPELLING, read_pairs, read_properties, read_vectors, scheme_draft
+    from .switching import switching_draft
 
     if options.scheme:
         draft = scheme_draft(options.scheme, name, options.language, notices)
     elif name in LETTER_TASKS:
         draft = letter_draft(name[-1], languages_in(options.language))
+    elif SWITCH in name:
+        draft = switching_draft(name, languages_in(options.language))
     else:
         draft = category_draft(name, languages_in(options.language))
     if options.vectors:

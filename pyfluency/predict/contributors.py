@@ -13,6 +13,7 @@ from pyfluency_kernels.strings import read_strings
 
 from ..cohort.cohort import Cohort
 from ..scoring.model import Model
+from ..scoring.norms import is_sex
 
 LEAST_LOG_ODDS = 0.05
 
@@ -22,7 +23,7 @@ class Contributor(NamedTuple):
 
     Attributes:
         task: That of a measure; None for a covariate.
-        standing: A label, or else a number in standard deviations from the training mean.
+        standing: A label or a code, or else a number in standard deviations from the training mean.
     """
 
     measure: Measure
@@ -57,6 +58,7 @@ def by_input(
     keys = list(zip(predictor.features.inputs.tolist(), predictor.features.spans.tolist()))
     things, width = list(dict.fromkeys(keys)), predictor.n_tasks * predictor.n_scores
     belongs = np.array([[key == thing for thing in things] for key in keys], float)
+    coded = {*model.card.get("two_valued", ()), *filter(is_sex, cohort.covariate_names)}
 
     def contributor(row: int, thing: int, hundredths: float) -> Contributor:
         (place, span), standing = things[thing], features[row, keys.index(things[thing])]
@@ -65,10 +67,10 @@ def by_input(
             measure = model.engine(task).measures[place % predictor.n_scores]
             return Contributor(measure, task, span, standing, hundredths / 100)
         name, levels = cohort.covariate_names[place - width], cohort.levels[place - width]
-        if levels and not np.isnan(standing):
-            standing = (
-                levels[int(cohort.covariates[row, place - width])] if span == CURRENT else None
-            )
+        value = cohort.covariates[row, place - width]
+        if (levels or name in coded) and not np.isnan(standing):
+            known = span == CURRENT and not np.isnan(value)
+            standing = (levels[int(value)] if levels else f"{value:g}") if known else None
         return Contributor(
             Measure(name, 0, "", "", False, name), None, span, standing, hundredths / 100
         )

@@ -29,7 +29,7 @@ from pyfluency_kernels.predict.visit import (
     DECISIONS,
 )
 
-from ..cohort.cohort import Cohort
+from ..cohort.cohort import Cohort, Scores
 from ..cohort.columns import place
 from ..cohort.loading import load_visits
 from ..core.errors import InputError
@@ -53,8 +53,11 @@ class Assessment(NamedTuple):
     features: Callable[[], F64]
 
 
-def assess(model: Model, cohort: Cohort, explain: bool, threads: int | None) -> Assessment:
-    predictor, visits = _scored(model.parts.predictor, cohort, threads)
+def assess(
+    model: Model, cohort: Cohort, explain: bool, threads: int | None, known: Scores | None = None
+) -> Assessment:
+    """`known` gives the scores of the cohort's lists, if they have been scored already."""
+    predictor, visits = _scored(model.parts.predictor, cohort, threads, known)
     found = run(predictor, cohort, visits, explain, threads)
     features = partial(
         derive, pack(predictor._replace(members=())), visits, len(predictor.features.inputs)
@@ -63,7 +66,7 @@ def assess(model: Model, cohort: Cohort, explain: bool, threads: int | None) -> 
 
 
 def _scored(
-    predictor: Predictor, cohort: Cohort, threads: int | None
+    predictor: Predictor, cohort: Cohort, threads: int | None, known: Scores | None
 ) -> tuple[Predictor, VisitTables]:
     """Only the scores that the predictor reads, and the predictor renumbered to find them."""
     if not cohort.tasks:
@@ -77,7 +80,7 @@ def _scored(
         for t in range(predictor.n_tasks)
     }
     scored = [
-        cohort.task_scores(task, [*always, *read[t]], threads)
+        cohort.task_scores(task, [*always, *read[t]], threads, known)
         for t, task in enumerate(cohort.tasks)
     ]
     matrices, found = zip(*scored)
@@ -155,7 +158,10 @@ def _reasons(
     for name, own, value in zip(cohort.covariate_names, judged.T, values.T):
         bad, blank = own == BAD_COVARIATE, np.isnan(value) | np.isin(value, predictor.codes)
         notes[f"{name} is blank, and the model needs it"] = bad & blank
-        notes[f"{name} is impossible, or far outside the training range"] = bad & ~blank
+        notes[f"{name} cannot be read"] = bad & np.isinf(value)
+        notes[f"{name} is impossible, or far outside the training range"] = (
+            bad & ~blank & ~np.isinf(value)
+        )
         notes[f"{name} is blank and was imputed"] = (own == IMPUTED) & has_risk
         notes[f"{name} is outside the training range and was capped"] = (own == CAPPED) & has_risk
     notes["every covariate is blank"] = (judged == IMPUTED).all(axis=1) & (not cohort.tasks)

@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING
 
 from pyfluency_kernels.predict.parts import CHANGE, CURRENT, FIRST
 
+from ..core.options import NormOptions, as_code
+from ..scoring.norms import is_sex
+
 if TYPE_CHECKING:
     from ..predict.contributors import Contributor
 
@@ -32,10 +35,15 @@ def task_label(task: str) -> str:
     return f"letter {task[-1].upper()}" if task.startswith("letter_") else task.replace("_", " ")
 
 
-def in_words(contributor: "Contributor", several_tasks: bool) -> tuple[str, str, float]:
+def in_words(
+    contributor: "Contributor", several_tasks: bool, options: NormOptions
+) -> tuple[str, str, float]:
     """What it is, how this person stands in it, and its log-odds."""
     measure, task, span, standing, log_odds = contributor
     label = measure.label + (f" in {task_label(task)}" if task and several_tasks else "")
+    if isinstance(standing, str) and options.female is not None and is_sex(measure.name):
+        sexes = {as_code(options.female): "female", as_code(options.male): "male"}
+        standing = sexes.get(as_code(standing), standing)
     if isinstance(standing, float):
         # Beside today's value, what a change tells a model is how the earlier visits went.
         sides = (

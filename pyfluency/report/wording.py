@@ -45,13 +45,21 @@ def verdict(results: Results) -> str:
         return f"The {name} model did not clearly tell cases from controls ({auc})."
     if versus is None:
         return f"The {name} model told cases from controls better than chance ({auc})."
-    low, high = versus["auc_difference_ci"]
+    # As they are printed: nothing is beaten by an interval from +0.000.
+    low, high = (round(end, 3) for end in versus["auc_difference_ci"])
     did = "beat" if low > 0 else "did worse than" if high < 0 else "did not clearly beat"
-    extra = reference == "count" and results["covariates"]
+    further = {
+        f"covariates ({listed(results['covariates'], 5)})": (
+            reference == "count" and results["covariates"]
+        ),
+        "each person's history, as the change from their earlier visits": model["history"],
+        "each person's first visit": results["design"]["baseline"],
+    }
+    used = " and ".join(filter(further.get, further))
     return (
         f"The {name} model {did} {other}: AUC {model['auc']:.3f} against "
         f"{results['models'][reference]['auc']:.3f} ({_gap(versus)})."
-    ) + (f" Unlike the count, it also used covariates ({listed(extra, 5)})." if extra else "")
+    ) + (f" Unlike {other}, it also used {used}." if used else "")
 
 
 def history_verdict(results: Results) -> str | None:
@@ -81,6 +89,14 @@ def sample(results: Results) -> str:
     )
 
 
+def accounting(results: Results) -> str:
+    """What became of the input's visits. Each is counted once."""
+    left_out = results.get("left_out", {})
+    reasons = "; ".join(f"{n} with {reason}" for reason, n in left_out.items())
+    total = results["n_visits"] + sum(left_out.values())
+    return reasons and f"Of {total} visits, {results['n_visits']} were used. Left out: {reasons}."
+
+
 def design(results: Results) -> str:
     plan = results["design"]
     if plan["kind"] == "validation":
@@ -103,6 +119,7 @@ def methods_paragraph(results: Results) -> str:
     sentences = [
         f"Data were analysed with pyfluency {results['version']} (seed {plan['seed']}).",
         f"The outcome was {results['outcome']}, in {sample(results)}.",
+        accounting(results),
         tasks and f"Verbal fluency lists ({tasks}) were scored automatically.",
         tasks and f"The scoring options were {scoring}.",
         covariates and f"The covariates were {named}.",

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyfluency_kernels.arrays import I32, I64, U8
+from pyfluency_kernels.arrays import F64, I32, I64, U8
 from pyfluency_kernels.cautions import codes_of
 from pyfluency_kernels.model import Task
 from pyfluency_kernels.strings import read_strings
@@ -76,9 +76,11 @@ class Labels:
         return pc.binary_join(own, "; ")
 
 
-def audit(call: Call, labels: Labels, batch: Batch, place: Place) -> tuple[Trail, pa.Table]:
+def audit(
+    call: Call, labels: Labels, batch: Batch, place: Place, scores: F64 | None = None
+) -> tuple[Trail, pa.Table]:
     """The words, and a row of `Word`'s fields for each."""
-    starts, words, _ = trail = call.words(batch, place)
+    starts, words, _ = trail = call.words(batch, place, scores)
     responses = _as_typed(batch, words)
     if batch.running.any():
         responses = pc.utf8_rtrim(responses, ", ")

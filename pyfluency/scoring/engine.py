@@ -169,15 +169,19 @@ class Call(NamedTuple):
         on_threads(score, list(_chunks(batch)), threads)
         return values.reshape(len(self.columns), n), found
 
-    def words(self, batch: Batch, place: Place) -> Trail:
+    def words(self, batch: Batch, place: Place, scores: F64 | None = None) -> Trail:
+        """Fills `scores`, which is [column, list], if it is given."""
         lengths, pieces, found = [], [], np.empty(len(batch.list_starts) - 1, np.int32)
+        columns, values = (
+            (NO_STARTS, NO_ONSETS) if scores is None else (self.columns, scores.ravel())
+        )
         for first, lists in _chunks(batch):
             strings = lists.list_starts[[0, -1]]
             most = int(np.ptp(lists.string_starts[strings]) + np.ptp(strings)) // 2
             room = (most + status.MAX_RESPONSES + 8) // 8 * 8
             trail = np.empty(scratch_bytes(Words, room), np.uint8)
             starts = np.empty(len(lists.list_starts), np.int32)
-            results = Results(NO_STARTS, NO_ONSETS, 0, 0, trail, starts, found[first:])
+            results = Results(columns, values[first:], 1, len(found), trail, starts, found[first:])
             self.run(lists, results, place, first)
             lengths.append(np.diff(starts))
             pieces.append([field[: starts[-1]].copy() for field in carve(trail, 0, Words, room)])

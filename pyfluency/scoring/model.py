@@ -1,6 +1,5 @@
 """A model file in memory, and the scoring of lists of any of its tasks."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -21,22 +20,22 @@ from pyfluency_kernels.strings import read_strings
 
 from ..core.errors import InputError
 from ..core.keywords import refuse_any
-from ..core.lists import KEYS, Lists
+from ..core.lists import Lists
 from ..core.model_file import check_model, make_root, read_card
-from ..core.notices import Notice, tallied
-from ..core.options import Names, NormOptions, ScoringOptions
+from ..core.notices import Notice
+from ..core.options import Names, ScoringOptions
 from ..io.cells import mask
 from ..io.names import named, task_in, task_name, task_names
 from ..io.saving import PathLike, whole_file
 from ..io.text import opening
 from ..lexicon.language import source_language
 from ..lexicon.tasks import LETTER_TASKS, load_task
-from .audit import caution_column, with_columns
 from .languages import can_score, outside, stated_languages, the_language
-from .norms import norm_columns, without_norms
 from .overrides import Overrides
 from .pickling import restored, shrunk
-from .task import TaskEngine, group_bits
+from .scored import Scored
+from .tables import word_table
+from .task import TaskEngine
 
 
 def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> U8:
@@ -54,6 +53,11 @@ def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> 
     }
     refuse_any(problems)
     parts = [load_task(name, checked, notices) for name in names]
+    if checked.norms and not any(part.norms or part.totals for part in parts):
+        raise InputError(
+            f"The norms {checked.norms} have none for {', '.join(names)} as scored here. They need"
+            " English and the default rules. Leave out --norms."
+        )
     return pack(make_root(parts, {"scoring": checked.card()}))
 
 
@@ -149,37 +153,15 @@ class Model:
         """The lexicon's words, by entry number."""
         return self.engine(task).labels.words.to_pylist()
 
-    def score_table(
-        self,
-        lists: Lists,
-        measures: Names = None,
-        threads: int | None = None,
-        norms: NormOptions = NormOptions(),
-    ) -> tuple[pa.Table, Counter[int]]:
-        """A row for each list, and how many lists have each caution."""
-        measures, normed = without_norms(measures)
-        groups = self.default_groups(lists) if measures is None else group_bits(measures)
-        pieces, tally = [], Counter[int]()
-        for task, rows, own in self.split(lists):
-            table, found = task.table(own, groups, threads)
-            if normed:
-                columns, more = norm_columns(task, own, norms)
-                arrays = {name: pa.array(v, from_pandas=True) for name, v in columns.items()}
-                table, found = with_columns(table, **arrays), found | more
-            after = table.column_names.index("unreadable") + 1
-            table = table.add_column(after, "reads_as", self.reads_as(task, own, found))
-            pieces.append((task, rows, table.add_column(after, "cautions", caution_column(found))))
-            tally += tallied(found)
-        return self._joined(lists, pieces), tally
+    def scored(
+        self, lists: Lists, groups: int, threads: int | None = None, with_words: bool = False
+    ) -> list[Scored]:
+        """The lists of each task and language, each scored once."""
+        return [Scored.of(*own, groups, threads, with_words) for own in self.split(lists)]
 
     def word_table(self, lists: Lists) -> pa.Table:
         """A row for each response."""
-        pieces = []
-        for task, rows, own in self.split(lists):
-            starts, table = task.words(own)
-            rows = np.arange(len(own)) if rows is None else rows
-            pieces.append((task, np.repeat(rows, np.diff(starts)), table))
-        return self._joined(lists, pieces)
+        return word_table(self.scored(lists, 0, with_words=True))
 
     def default_groups(self, lists: Lists) -> int:
         further = at.TIMING * (lists.onsets is not None)
@@ -189,6 +171,7 @@ class Model:
         if stated := self._stated(lists):
             several |= bool(pc.any(pc.match_substring(stated, ",")).as_py())
         further |= at.LANGUAGES * several
+        further |= at.SWITCHING * any(task.categories is not None for task in self.parts.tasks)
         return at.COUNTS | at.CLUSTERS | at.SEMANTIC | at.ICA | further | properties
 
     def engine(self, name: str | None, place: str = "") -> TaskEngine:
@@ -256,9 +239,8 @@ class Model:
 
     def _engine_in(self, language: str, task: str) -> TaskEngine:
         if (task, language) not in self._others:
-            file = model_file(
-                task, replace(self._options or ScoringOptions(), language=language), []
-            )
+            options = replace(self._options or ScoringOptions(), language=language, norms=None)
+            file = model_file(task, options, [])
             self._others[task, language] = Model(file, self.overrides).engine(None)
         return self._others[task, language]
 
@@ -271,24 +253,6 @@ class Model:
             else:
                 rows = np.flatnonzero(pc.is_in(column, pa.array([name], column.type)).to_numpy())
                 yield self.engine(name, f"{lists.place(rows[0])}: "), rows, lists.take(rows)
-
-    @staticmethod
-    def _joined(
-        lists: Lists, pieces: Sequence[tuple[TaskEngine, I64 | None, pa.Table]]
-    ) -> pa.Table:
-        """The tasks' tables as one, in the lists' order and behind their keys."""
-        tables = []
-        for task, rows, table in pieces:
-            keys = lists.table.select(KEYS[:2])
-            keys = keys if rows is None else keys.take(rows)
-            columns = [*keys.columns, pa.repeat(task.name, len(table)), *table.columns]
-            tables.append(pa.table(columns, [*KEYS, *table.column_names]))
-        if len(tables) == 1:
-            return tables[0]
-        order = np.argsort(
-            np.concatenate([np.asarray(rows) for _, rows, _ in pieces]), kind="stable"
-        )
-        return pa.concat_tables(tables, promote_options="default").take(order)
 
 
 def model_to_fit(

@@ -2,24 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pyfluency_kernels import declarations as at
-from pyfluency_kernels.arrays import F64, I32
-from pyfluency_kernels.cautions import NO_NORMS, NO_STANDING, OTHER_LENGTH, OUTSIDE_NORMS, OVERRAN
-from pyfluency_kernels.norms import TERMS, Norms, standings
-from pyfluency_kernels.text.onsets import planned_seconds
+from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.cautions import NO_NORMS, OUTSIDE_NORMS
+from pyfluency_kernels.norms import TERMS, Norms, Standing, standings
 
 from ..core.errors import InputError
 from ..core.lists import Lists
-from ..core.options import Names, NormOptions, as_code
+from ..core.options import NormOptions, as_code
 from ..io.cells import as_numbers, as_text
-from .task import TaskEngine
+from .scored import Compared, Scored
 
 COLUMNS = {
     "age": ("age", "age_years", "age_at_visit", "naccage"),
@@ -33,36 +30,17 @@ _CODE = re.compile(r"\d+|(?![fmoux])[a-z]")
 _POSSIBLE = np.array([[1, 0, 0], [120, 1, 36]])
 
 
-def without_norms(measures: Names) -> tuple[Names, bool]:
-    """The groups that the kernels compute, and whether "norms" was asked for beside them."""
-    if measures is None:
-        return None, False
-    names = measures.split(",") if isinstance(measures, str) else list(measures)
-    others = [name for name in names if name.strip().lower() != "norms"]
-    return others, len(others) < len(names)
-
-
-def check_wanted(options: NormOptions, measures: Names, keep: Names = None) -> None:
-    if options.table is not None and not (without_norms(measures)[1] or keep):
-        raise InputError("--table is for norms or --keep. Add --measures norms, or leave it out.")
-    if options.female is not None and not without_norms(measures)[1]:
-        raise InputError(
-            "--female and --male are for norms. Add --measures norms, or leave them out."
-        )
-
-
-def norm_columns(
-    task: TaskEngine, lists: Lists, options: NormOptions
-) -> tuple[dict[str, F64], I32]:
-    """The z-score and percentile of each list, and the cautions that say why it has none."""
-    norms, scores = task.part.norms, np.full((len(lists), 2), np.nan)
-    found = np.full(len(lists), NO_NORMS, np.int32)
+def standings_of(piece: Scored, options: NormOptions) -> Compared:
+    """Each list's `Standing`, and the age, sex and education that it is for."""
+    n, norms = len(piece.lists), piece.norms
+    values, people = np.full((len(Standing._fields), n), np.nan), np.full((n, len(TERMS)), np.nan)
+    found = np.full(n, NO_NORMS, np.int32)
     if norms is not None:
         terms = [term for term, lowest in zip(TERMS, norms.lowest) if not np.isnan(lowest)]
-        counts, _, seconds = performance(task, lists)
-        standings(norms, counts, people_of(lists, terms, options), seconds, scores)
-        found[:] = OUTSIDE_NORMS * (np.isnan(scores[:, 0]) & ~np.isnan(counts))
-    return dict(zip(("z_score", "percentile"), scores.T)), found
+        (counts, seconds), people = piece.performance, people_of(piece.lists, terms, options)
+        standings(norms, counts, people, seconds, values)
+        found[:] = OUTSIDE_NORMS * (np.isnan(values[0]) & ~np.isnan(counts))
+    return Compared(dict(zip((*Standing._fields, *TERMS), (*values, *people.T))), found)
 
 
 def describe(norms: Norms) -> str:
@@ -74,32 +52,23 @@ def describe(norms: Norms) -> str:
     return ", ".join([" by ".join(covered), *ranges])
 
 
-def performance(task: TaskEngine, lists: Lists) -> tuple[F64, float, F64]:
-    """Each list's count (NaN if it is no test), the test's length, and each list's own length."""
-    (counts,), found = task.scores(lists, [at.N_CORRECT], 1)
-    planned = float(
-        planned_seconds(lists.duration, task.part.time_limit, task.part.trained_seconds)
-    )
-    seconds = np.where(found & (OVERRAN | OTHER_LENGTH), np.nan, planned)
-    return np.where(found & NO_STANDING, np.nan, counts), planned, seconds
-
-
 def people_of(lists: Lists, terms: Sequence[str], options: NormOptions) -> F64:
     """Age, sex and education for each list. NaN where unknown, or not among `terms`."""
     people = np.full((len(lists), len(TERMS)), np.nan)
-
-    def place(term: str, row: int) -> str:
-        return f"The {term} for {lists.place(row)}"
-
     for term in terms:
         column = _column(lists, term)
-        values = (
-            _sex(column, lists, options)
-            if term == "sex"
-            else as_numbers(column, partial(place, term))
+        people[:, TERMS.index(term)] = (
+            _sex(column, lists, options) if term == "sex" else _years(column, lists, term)
         )
-        people[:, TERMS.index(term)] = values
     return np.where((_POSSIBLE[0] <= people) & (people <= _POSSIBLE[1]), people, np.nan)
+
+
+def _years(column: pa.ChunkedArray, lists: Lists, term: str) -> F64:
+    """A cell that is no number is unknown. A column of them, such as of bands, is refused."""
+    years, written = as_numbers(column, strict=False, comma="decimal"), codes_in(column) != ""
+    if 2 * np.isnan(years[written]).sum() > written.sum():
+        as_numbers(column, lambda row: f"The {term} for {lists.place(row)}")
+    return years
 
 
 def _sex(column: pa.ChunkedArray, lists: Lists, options: NormOptions) -> F64:
@@ -107,13 +76,22 @@ def _sex(column: pa.ChunkedArray, lists: Lists, options: NormOptions) -> F64:
     if options.female is not None:
         codes = {as_code(options.female): 1.0, as_code(options.male): 0.0}
     else:
-        # Beside "H" (hombre), even "M" (mujer) means something else.
-        for code in sorted(filter(_CODE.fullmatch, set(labels))):
+        # Beside "H" (hombre), even "M" (mujer) means something else. Beside both F and M, a
+        # few codes are for unknown.
+        unexplained = sorted(filter(_CODE.fullmatch, set(labels)))
+        plain = {0.0, 1.0} <= {codes.get(label) for label in set(labels)}
+        for code in unexplained[
+            : not plain or 2 * np.isin(labels, unexplained).sum() > len(labels)
+        ]:
             raise InputError(
                 f'{lists.place(int((labels == code).argmax()))}: sex is "{code.upper()}", and such '
                 "codes differ between studies. Say which is which, as in --female 2 --male 1."
             )
     return np.array([codes.get(label, np.nan) for label in labels], float)
+
+
+def is_sex(name: str) -> bool:
+    return name.casefold() in COLUMNS["sex"]
 
 
 def _column(lists: Lists, term: str) -> pa.ChunkedArray:

@@ -98,6 +98,7 @@ class Overrides:
         cells = [columns.get(name, [None] * len(table)) for name in Override._fields[1:]]
         self._by_response: dict[tuple[str | None, str], list[Override]] = defaultdict(list)
         self._unmatched: dict[int, Override] = {}
+        self._moved: dict[int, Override] = {}  # rows of format 1, at their words' present places
         for row, values in enumerate(zip(*cells), 2):
             override = self._checked(Override(row, *((v or "").strip() or None for v in values)))
             if not rulings[row - 2]:
@@ -170,6 +171,12 @@ class Overrides:
                     text, verdict = _change(override, word)
                     held = at >= 0 and then.start[i] < now.words.end[at] and text is not None
                     if held and not (verdict == IGNORED and now.words.status[at] == ASIDE):
+                        position, response = (
+                            words[n][at].as_py() for n in ("position", "response")
+                        )
+                        self._moved[override.row] = override._replace(
+                            position=str(position), response=response
+                        )
                         yield Change(at, str(text), verdict, override, text != word["response"])
         for i, word, override in self._matches(lists, task, now.starts, words):
             if override in placed:
@@ -236,6 +243,17 @@ class Overrides:
                     " word. Correct its spelling, put commas between several, or rule on the"
                     " response in the column status."
                 )
+
+    def rulings(self) -> list[Override]:
+        """The rows that rule on something, for a reviewer to carry into the next round."""
+        rows = sorted(row for alike in self._by_response.values() for row in alike)
+        placed = (
+            self._moved.get(row.row)
+            if self._from_format_1 and row.participant and row.position
+            else row
+            for row in rows
+        )
+        return [row for row in placed if row and (row.word or row.status)]
 
     def unmatched(self) -> Iterator[Notice]:
         """Call when all lists are scored. A row about one response must have found it."""

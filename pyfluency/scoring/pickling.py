@@ -26,6 +26,7 @@ BULKY = (
     "properties",
     "clues",
     "tagger",
+    "meaning",
 )
 
 

@@ -52,7 +52,7 @@ def _group_bits(measures: str | tuple[str, ...]) -> int:
     for name in measures.split(",") if isinstance(measures, str) else measures:
         if name.strip().lower() not in known:
             raise InputError(
-                f'"{name}" is not a group of measures. Use: {", ".join(known)}, norms.'
+                f'"{name}" is not a group of measures. Use: {", ".join(known)}, norms, change.'
             )
         bits |= known[name.strip().lower()]
     return bits
@@ -131,36 +131,28 @@ class TaskEngine:
         results = Results(columns, values, 0, 1, NO_BYTES, NO_STARTS, NO_STARTS)
         return ListScore(self, batch, values, call.run(batch, results, _the_list))
 
-    def columns(self, lists: Lists, groups: int, threads: int | None) -> tuple[dict[int, F64], I32]:
-        """The scores of `groups` by their place, always with `unreadable`; and the cautions."""
-        places = [i for i, m in enumerate(self.measures) if m.group & groups or i == at.UNREADABLE]
-        values, found = self.scores(lists, places, threads)
-        return dict(zip(places, values)), found
-
     def scores(self, lists: Lists, places: Sequence[int], threads: int | None) -> tuple[F64, I32]:
         """[place, list], and the cautions. Only the groups that hold these places are computed."""
         groups = sum({self.measures[place].group for place in places})
         call = self.everything._replace(groups=groups, columns=np.array(places, np.int32))
         return call.scores(self._reviewed(lists)[0], lists.place, threads)
 
-    def table(self, lists: Lists, groups: int, threads: int | None) -> tuple[pa.Table, I32]:
-        columns, (scores, found) = {}, self.columns(lists, groups, threads)
-        for place, values in scores.items():
-            measure, undefined = self.measures[place], np.isnan(values)
-            if measure.whole:
-                with np.errstate(invalid="ignore"):
-                    values = values.astype(np.int64)
-            columns[measure.name] = pa.array(values, mask=undefined if undefined.any() else None)
-        return pa.table(columns), found
-
     def words(self, lists: Lists) -> tuple[I32, pa.Table]:
         """Where each list's rows start, and a row for each response and each that is ignored."""
+        return self.scores_and_words(lists, [])[2:]
+
+    def scores_and_words(
+        self, lists: Lists, places: Sequence[int]
+    ) -> tuple[F64, I32, I32, pa.Table]:
+        """What `scores` and `words` give, from one pass."""
+        call = self.everything._replace(columns=np.array(places, np.int32))
+        scores = np.empty((len(places), len(lists)))
         # Only rewritten lists keep the places of their ignored responses.
         ignores = lists.rulings is not None and IGNORED in lists.rulings
         batch, reviewed = self._reviewed(
             lists, self.overrides or (no_overrides() if ignores else None)
         )
-        (starts, words, found), table = audit(self.everything, self.labels, batch, lists.place)
+        (starts, words, found), table = audit(call, self.labels, batch, lists.place, scores)
         if reviewed is not None:
             typed, rulings = reviewed.typed, reviewed.lists.rulings
             own = typed.take(words.item)
@@ -184,7 +176,7 @@ class TaskEngine:
             starts, table = with_other_rows(starts, table, before, owners, pa.table(rows))
             table = sharing_positions(starts, table)
         each = caution_column(np.repeat(found, np.diff(starts)))
-        return starts, with_columns(table, cautions=each, as_scored=as_scored(table))
+        return scores, found, starts, with_columns(table, cautions=each, as_scored=as_scored(table))
 
     def correct_words(self, lists: Lists) -> CorrectWords:
         call = self.everything._replace(groups=at.COUNTS)

@@ -5,12 +5,15 @@ A driver reads requests as words on standard input, with text as `x` and its byt
     open PATH                          LIST is: task transcript? valid? n (text onset verdict)...
     score LIST                                  n (string offset size verdict)...
     norms LIST age sex education duration
+    change LIST first_count n_earlier days
+    total n LIST... age sex education
     batch task n LIST...
     predict n (n LIST... n (name level? value)...)...
     risk, which is predict without the contributions
 
 It answers each on a line: the status and, if that is 0, the values, with cautions as one text
-after each list's scores and after a decision. `-` is no text.
+after each list's scores and after a decision. `-` is no text. A total's values are its
+correct words, repetitions, z-score and percentile.
 """
 
 from pyfluency_bindings.library import SEXES, LibraryError, Responses
@@ -44,6 +47,13 @@ def words_of(request):
         case "norms", (task, responses, age, sex, education, duration):
             yield from _list_words(task, responses)
             yield from (number(age), SEXES.index(sex), number(education), number(duration))
+        case "change", (task, responses, *earlier):
+            yield from (*_list_words(task, responses), *map(number, earlier))
+        case "total", (letters, age, sex, education):
+            yield len(letters)
+            for task, responses in letters.items():
+                yield from _list_words(task, responses)
+            yield from (number(age), SEXES.index(sex), number(education))
         case "batch", (task, lists):
             yield from (text(task), len(lists))
             for responses in lists:
@@ -87,6 +97,12 @@ def through_cffi(model, request):
             case "norms", (task, responses, *person):
                 model.score(task, responses)
                 answer = model.norms(*person)
+            case "change", (task, responses, *earlier):
+                model.score(task, responses)
+                answer = model.change(*earlier)
+            case "total", (letters, *person):
+                total = model.total(letters)
+                answer = [total["n_correct"], total["n_repetitions"], *model.norms(*person)]
             case "batch", (task, lists):
                 answer = [value for row in model.score_batch(task, lists) for value in flat(row)]
             case kind, (history,):

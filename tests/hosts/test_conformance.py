@@ -14,7 +14,7 @@ from pyfluency_kernels import status
 from tests.conftest import missing
 from tests.formats.newer import newer_files
 from tests.formats.test_formats import FOLDERS
-from tests.hosts import conformance, protocol
+from tests.hosts import clinic, conformance, protocol
 
 DRIVERS = Path(__file__).parent / "drivers"
 EMULATORS = {"aarch64-linux-gnu": "qemu-aarch64", "arm-linux-gnueabihf": "qemu-arm"}
@@ -44,6 +44,7 @@ def made_up(tmp_path_factory):
     sets = {method: conformance.trained_model(method) for method in SPECIMENS}
     sets |= {"builtin": conformance.builtin_tasks(), "builtin_limited": conformance.time_limit()}
     sets |= {f"builtin_{code}": conformance.languages(code) for code in ("en,es", "de", "ru")}
+    sets |= {"builtin_clinic": clinic.worked_examples(), "builtin_retests": clinic.retests()}
     (folder := tmp_path_factory.mktemp("set") / "modèles-模型").mkdir()  # in no one code page
     return saved(sets, folder)
 
@@ -116,8 +117,12 @@ def test_a_host_agrees_with_the_jit(host, name, request):
     models = request.getfixturevalue(name)
     if request.node.callspec.params["host"] == "r":
         # A data frame may have any other columns, so R cannot be given an unknown covariate.
+        # It has no function for change.
         unknown = ([{"shoe size": 9}],)
-        models = {p: [r for r in own if r.arguments != unknown] for p, own in models.items()}
+        models = {
+            p: [r for r in own if r.arguments != unknown and r.kind != "change"]
+            for p, own in models.items()
+        }
     asked = [(path.stem, each) for path, requests in models.items() for each in requests]
     for (model, (kind, arguments, expected)), answer in zip(asked, host(models), strict=True):
         differences = [

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pyfluency as pf
-from pyfluency.core.options import NormOptions
+from pyfluency.cohort.results import Results
 from pyfluency.report.scores import report_data
+from pyfluency.scoring.scored import Wanted
 
 ANIMALS = "dog cat lion tiger zebra horse cow duck eagle whale seal bear unicorn table xqzt um"
 LETTER_F = "fat fit foot flip flight fright fry fly phone fats xqzt"
@@ -20,7 +21,7 @@ def lists_of(words):
 
 def records(scorer, lists):
     read = pf.read([["um", *words] for words in lists], scorer.tasks[0])
-    data, _ = report_data(scorer, read, None, NormOptions(), [])
+    data, _ = report_data(Results(scorer, read, Wanted(), reported=True), [])
     return [person["visits"][0]["lists"][0] for person in data["people"]]
 
 

@@ -64,7 +64,7 @@ def test_too_many_lists_leave_the_older_report(scorer, source, tmp_path, monkeyp
 def test_visits_in_no_clear_order_get_no_trend(scorer, tmp_path):
     words = pd.DataFrame({"id": "1", "visit": ["spring", "home"], "word": ["cat", "dog"]})
     scorer.report(words, tmp_path / "report.html")
-    assert not held(tmp_path / "report.html")["people"][0]["ordered"]
+    assert "not clear" in held(tmp_path / "report.html")["people"][0]["doubt"]
 
 
 def test_the_options_for_norms_reach_the_table_and_the_report(tmp_path, monkeypatch):

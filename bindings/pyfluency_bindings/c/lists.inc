@@ -1,5 +1,20 @@
 /* A workspace, and the list that a host enters and edits in it. */
 
+/* What norms and change compare. Each is NaN where the test does not give one. */
+typedef struct {
+    double count, seconds;
+} performance;
+
+/* The letters added so far, a bit for each. `scores` holds their sums, and then room for a row. */
+typedef struct {
+    double *scores;
+    performance test;
+    int64_t letters;
+    int32_t task;
+    pf_cautions cautions;
+    int is_last; /* whether it, and no list, was scored last */
+} letter_total;
+
 struct pf_workspace {
     const pf_model *model;
     uint8_t *scratch;
@@ -11,13 +26,14 @@ struct pf_workspace {
     pf_cautions given, cautions; /* those that the host gave the list, and all that it has */
     int timed, ruled;            /* Most lists are neither, and the kernels then skip both. */
     refusal last;
+    letter_total total;
     double duration, onsets[MAX_STRINGS];
     int32_t starts[MAX_STRINGS + 1];
     uint8_t text[MAX_LIST_BYTES], verdicts[MAX_LIST_BYTES];
 };
 
 static void forget_scores(pf_workspace *work) {
-    work->n_words = work->cautions = 0;
+    work->n_words = work->cautions = work->total.is_last = 0;
     work->n_scored = -1;
 }
 
@@ -31,11 +47,12 @@ pf_status pf_workspace_create(const pf_model *model, pf_workspace **out) {
     work->scratch_size = workspace_bytes((int64_t)width);
     work->scratch = malloc((size_t)work->scratch_size);
     work->columns = malloc((width + 1) * sizeof *work->columns);
-    if (!work->scratch || !work->columns) {
+    work->total = (letter_total){.scores = malloc((2 * width + 1) * sizeof(double))};
+    if (!work->scratch || !work->columns || !work->total.scores) {
         pf_workspace_destroy(work);
         return PF_OUT_OF_MEMORY;
     }
-    for (size_t i = 0; i < width; i++) work->columns[i] = (int32_t)i;
+    for (size_t i = 0; i < width; i++) work->columns[i] = (int32_t)i, work->total.scores[i] = 0;
     work->groups = EVERY_GROUP;
     work->task = -1;
     work->n_strings = work->starts[0] = work->given = work->timed = work->ruled = 0;
@@ -49,6 +66,7 @@ void pf_workspace_destroy(pf_workspace *work) {
     if (!work) return;
     free(work->scratch);
     free(work->columns);
+    free(work->total.scores);
     free(work);
 }
 

@@ -33,4 +33,5 @@ int strncmp(const char *, const char *, size_t);
 #include "models.inc"
 #include "lists.inc"
 #include "scoring.inc"
+#include "comparisons.inc"
 #include "persons.inc"

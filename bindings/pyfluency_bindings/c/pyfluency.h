@@ -219,7 +219,19 @@ PF_API const char *pf_word_text(pf_workspace *work, int32_t word, pf_word_field 
 /* The word's subcategories, from index 0 until NULL. */
 PF_API const char *pf_word_subcategory(const pf_workspace *work, int32_t word, int32_t index);
 
-/* ---- Norms for the list that pf_list_score last scored --------------------------------------- */
+/* ---- The total of a visit's letters, such as F + A + S ---------------------------------------- */
+
+/* Starts an empty total in the workspace. */
+PF_API pf_status pf_total_begin(pf_workspace *work);
+/* Scores the workspace's list and adds it. PF_BAD_ARGUMENT unless its task is a further letter. */
+PF_API pf_status pf_total_add(pf_workspace *work);
+/* Writes a row as pf_list_score would for the letter last added: the sum of each score whose name
+ * starts with "n_", and NaN for the others. All are NaN if a letter is unreadable or missing. The
+ * letters must be all the model's, or a usual form such as FAS or CFL. Then pf_list_cautions,
+ * pf_list_norms and pf_list_change speak of the total, until a list is scored or changed. */
+PF_API pf_status pf_total_score(pf_workspace *work, double *scores, size_t capacity);
+
+/* ---- Norms and change, for the list or total that was last scored ---------------------------- */
 
 typedef enum pf_sex { PF_MALE = 0, PF_FEMALE = 1, PF_SEX_UNKNOWN = 2 } pf_sex;
 
@@ -231,6 +243,13 @@ PF_API const char *pf_norms_source(const pf_model *model, int32_t task, size_t *
  * norms do not cover. PF_NO_LIST if no list has been scored. */
 PF_API pf_status pf_list_norms(const pf_workspace *work, double age, pf_sex sex, double education,
                                double duration, double *z_score, double *percentile);
+/* Where the count stands among healthy people who began with `first_count` correct words.
+ * `n_earlier` is the number of earlier readable tests, the first included, and `days` is the time
+ * since the first, or NaN. *reliable_decline is 1 in the lowest 5%, and else 0. Both are NaN for an
+ * unreadable list, a first test, a model that `pyfluency norms` did not fit to repeat visits, and
+ * a duration or interval that it does not cover. PF_NO_LIST if no list has been scored. */
+PF_API pf_status pf_list_change(const pf_workspace *work, double first_count, int32_t n_earlier,
+                                double days, double *change_z, double *reliable_decline);
 
 /* ---- Prediction ------------------------------------------------------------------------------ */
 

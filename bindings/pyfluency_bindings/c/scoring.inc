@@ -1,4 +1,4 @@
-/* Scoring a workspace's list or a batch, and reading the audit trail and norms. */
+/* Scoring a workspace's list or a batch, and reading the audit trail. */
 
 /* The kernels' refusals have no more to say than their status. */
 static pf_status plainly(pf_workspace *work, int64_t status) {
@@ -19,6 +19,7 @@ static pf_status score_list(pf_workspace *work, int64_t groups, double *scores, 
         &work->given, 1, work->duration, lists, 1, work->scratch, work->scratch_size, work->columns, width, scores,
         NULL, 0, progress));
     work->cautions = (pf_cautions)progress[2];
+    work->total.is_last = 0;
     work->n_words = status == PF_OK ? (int32_t)progress[1] : 0;
     work->n_scored = status == PF_OK ? n : -1;
     return status;
@@ -91,26 +92,4 @@ const char *pf_word_subcategory(const pf_workspace *work, int32_t word, int32_t 
     if (entry != entry) return NULL;
     return string_at(work->model,
                      find_subcategory(BYTES(work->model), work->task, (int64_t)entry, index));
-}
-
-const char *pf_norms_source(const pf_model *model, int32_t task, size_t *size) {
-    int64_t length = 0;
-    if (!size || task < 0 || task >= pf_count(model, PF_TASKS, 0)) return NULL;
-    const char *source = string_at(model, find_norms_source(BYTES(model), task, &length));
-    *size = (size_t)length;
-    return source;
-}
-
-pf_status pf_list_norms(const pf_workspace *work, double age, pf_sex sex, double education,
-                        double duration, double *z_score, double *percentile) {
-    if (!work || !z_score || !percentile) return PF_NULL_POINTER;
-    if ((uint32_t)sex > PF_SEX_UNKNOWN || duration <= 0)
-        return refuse((refusal *)&work->last, PF_BAD_ARGUMENT, "the sex is no pf_sex, or the duration is not positive");
-    if (work->n_scored < 0) return PF_NO_LIST;
-    double person[] = {age, sex == PF_SEX_UNKNOWN ? UNDEFINED : sex, education}, result[2];
-    list_standing(BYTES(work->model), work->task, work->scratch, work->scratch_size, work->n_words,
-                  work->cautions, person, duration == duration ? duration : work->duration, result);
-    *z_score = result[0];
-    *percentile = result[1];
-    return PF_OK;
 }

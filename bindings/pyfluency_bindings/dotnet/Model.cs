@@ -96,6 +96,52 @@ namespace PyFluency
             return (zScore, percentile);
         });
 
+        /// <summary>The sums of the counts of a visit's letter tasks. NaN if a letter is missing or unreadable.</summary>
+        public Scores Total(IReadOnlyDictionary<string, Responses> letters) => InTurn(() =>
+        {
+            IReadOnlyList<string> names = Array.Empty<string>();
+            Check(pf_total_begin(work));
+            foreach (var letter in letters)
+            {
+                Enter(letter.Key, letter.Value);
+                Check(pf_total_add(work));
+                names = ScoreNames(letter.Key);
+            }
+            var sums = new double[names.Count + 1];
+            Check(pf_total_score(work, sums, Size(sums.Length)));
+            Scores scores = Named(names, sums, 0);
+            scores.Cautions = Cautions(pf_list_cautions(work));
+            return scores;
+        });
+
+        public (double ZScore, double Percentile) TotalNorms(
+            IReadOnlyDictionary<string, Responses> letters, double age, Sex sex, double education, double seconds = double.NaN) => InTurn(() =>
+        {
+            Total(letters);
+            Check(pf_list_norms(work, age, sex, education, seconds, out double zScore, out double percentile));
+            return (zScore, percentile);
+        });
+
+        /// <summary>
+        /// Where the count stands among healthy people who began with firstCount; NaN where none apply.
+        /// nEarlier counts the earlier tests, and days is the time since the first, or NaN.
+        /// </summary>
+        public (double ChangeZ, double ReliableDecline) Change(
+            string task, Responses list, double firstCount, int nEarlier = 1, double days = double.NaN) => InTurn(() =>
+        {
+            Run(task, list);
+            Check(pf_list_change(work, firstCount, nEarlier, days, out double z, out double decline));
+            return (z, decline);
+        });
+
+        public (double ChangeZ, double ReliableDecline) TotalChange(
+            IReadOnlyDictionary<string, Responses> letters, double firstCount, int nEarlier = 1, double days = double.NaN) => InTurn(() =>
+        {
+            Total(letters);
+            Check(pf_list_change(work, firstCount, nEarlier, days, out double z, out double decline));
+            return (z, decline);
+        });
+
         /// <summary>With an earlier result as `into`, its memory is used again, and its scores are replaced.</summary>
         public ScoreTable ScoreBatch(string task, Batch batch, ScoreTable into = null) => InTurn(() =>
         {

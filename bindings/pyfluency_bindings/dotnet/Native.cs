@@ -96,6 +96,15 @@ namespace PyFluency
         internal static extern int pf_list_norms(WorkHandle work, double age, Sex sex, double education, double duration,
             out double zScore, out double percentile);
         [DllImport(Library, CallingConvention = C)]
+        internal static extern int pf_list_change(WorkHandle work, double firstCount, int nEarlier, double days,
+            out double changeZ, out double reliableDecline);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int pf_total_begin(WorkHandle work);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int pf_total_add(WorkHandle work);
+        [DllImport(Library, CallingConvention = C)]
+        internal static extern int pf_total_score(WorkHandle work, [Out] double[] scores, UIntPtr capacity);
+        [DllImport(Library, CallingConvention = C)]
         internal static extern int pf_person_create(ModelHandle model, int maxVisits, out IntPtr person);
         [DllImport(Library, CallingConvention = C)]
         internal static extern void pf_person_destroy(IntPtr person);

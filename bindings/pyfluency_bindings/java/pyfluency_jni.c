@@ -135,6 +135,19 @@ METHOD(jbyteArray, normsSource, jlong model, jint task) {
     return bytes(env, source, size);
 }
 
+METHOD(jint, totalBegin, jlong work) { return pf_total_begin(AT(work)); }
+
+METHOD(jint, totalAdd, jlong work) { return pf_total_add(AT(work)); }
+
+METHOD(jint, totalScore, jlong work, jobject scores) { return pf_total_score(AT(work), DATA(scores), CAPACITY(scores)); }
+
+METHOD(jint, listChange, jlong work, jdouble first, jint n_earlier, jdouble days, jdoubleArray out) {
+    double result[2] = {0, 0};
+    pf_status status = pf_list_change(AT(work), first, n_earlier, days, result, result + 1);
+    (*env)->SetDoubleArrayRegion(env, out, 0, 2, result);
+    return status;
+}
+
 METHOD(jint, listNorms, jlong work, jdouble age, jint sex, jdouble education, jdouble duration,
        jdoubleArray out) {
     double result[2] = {0, 0};

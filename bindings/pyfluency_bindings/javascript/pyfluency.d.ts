@@ -79,6 +79,13 @@ export interface Word {
   clusterStart: number;
 }
 
+/** A person's earlier tests: the first one's count, their number (1 if left out), and the days since the first. */
+export interface Earlier {
+  firstCount: number;
+  nEarlier?: number;
+  days?: number;
+}
+
 export interface Person {
   age?: number | null;
   sex?: "female" | "male" | "F" | "M" | "unknown";
@@ -131,6 +138,12 @@ export interface Model {
   words(task: string, list: List): Word[];
   /** Where the count stands among healthy people; NaN where the norms do not apply. */
   norms(task: string, list: List, person: Person): { zScore: number; percentile: number };
+  /** The sums of the counts of a visit's letter tasks. NaN if a letter is missing or unreadable. */
+  total(letters: Record<string, List>): Record<string, number> & { readonly cautions: Cautions };
+  totalNorms(letters: Record<string, List>, person: Person): { zScore: number; percentile: number };
+  /** Where the count stands among healthy people who began with the same; NaN where none apply. */
+  change(task: string, list: List, earlier: Earlier): { changeZ: number; reliableDecline: number };
+  totalChange(letters: Record<string, List>, earlier: Earlier): { changeZ: number; reliableDecline: number };
   /** A row for each list, in the order of `scoreNames`, and the cautions of each. */
   scoreBatch(task: string, lists: readonly List[] | Batch): Float64Array[] & { readonly cautions: Cautions[] };
   /** The risk at the last of a person's visits. To explain it takes longer. */

@@ -217,11 +217,11 @@ class Model {
   }
 
   score(task, list) {
-    return this.#using((_, c) => {
-      const scores = this.#named(this.scoreNames(task), this.#run(task, list).scores);
-      const cautions = this.#cautions(c.pf_list_cautions(this.#work));
-      return Object.defineProperties(scores, { cautions: { value: cautions }, toJSON: { value: () => ({ ...scores, cautions }) } });
-    });
+    return this.#using(() => this.#scores(task, this.#run(task, list).scores));
+  }
+
+  total(letters) {
+    return this.#using(() => this.#scores(Object.keys(letters).pop(), this.#addUp(letters)));
   }
 
   words(task, list) {
@@ -252,13 +252,20 @@ class Model {
     });
   }
 
-  norms(task, list, { age, sex, education, duration }) {
-    return this.#using((heap, c) => {
-      this.#run(task, list);
-      const out = heap.take(16), code = SEXES[String(sex ?? "unknown").toLowerCase()] ?? -1;
-      this.#check(c.pf_list_norms(this.#work, age ?? NaN, code, education ?? NaN, duration ?? NaN, out, out + 8));
-      return this.#named(["zScore", "percentile"], out);
-    });
+  norms(task, list, person) {
+    return this.#using(() => (this.#run(task, list), this.#standing(person)));
+  }
+
+  totalNorms(letters, person) {
+    return this.#using(() => (this.#addUp(letters), this.#standing(person)));
+  }
+
+  change(task, list, earlier) {
+    return this.#using(() => (this.#run(task, list), this.#change(earlier)));
+  }
+
+  totalChange(letters, earlier) {
+    return this.#using(() => (this.#addUp(letters), this.#change(earlier)));
   }
 
   scoreBatch(task, lists) {
@@ -329,6 +336,40 @@ class Model {
     const scores = heap.take(8 * width);
     this.#check(heap.c.pf_list_score(this.#work, scores, width));
     return { text, scores };
+  }
+
+  #addUp(letters) {
+    const heap = this.#heap, { c } = heap;
+    let width = 0;
+    this.#check(c.pf_total_begin(this.#work));
+    for (const [task, list] of Object.entries(letters)) {
+      this.#enter(task, list);
+      this.#check(c.pf_total_add(this.#work));
+      width = this.scoreNames(task).length;
+    }
+    const scores = heap.take(8 * width + 8);
+    this.#check(c.pf_total_score(this.#work, scores, width));
+    return scores;
+  }
+
+  // These three speak of the list or total that was scored last.
+
+  #scores(task, pointer) {
+    const scores = this.#named(this.scoreNames(task), pointer);
+    const cautions = this.#cautions(this.#heap.c.pf_list_cautions(this.#work));
+    return Object.defineProperties(scores, { cautions: { value: cautions }, toJSON: { value: () => ({ ...scores, cautions }) } });
+  }
+
+  #standing({ age, sex, education, duration }) {
+    const out = this.#heap.take(16), code = SEXES[String(sex ?? "unknown").toLowerCase()] ?? -1;
+    this.#check(this.#heap.c.pf_list_norms(this.#work, age ?? NaN, code, education ?? NaN, duration ?? NaN, out, out + 8));
+    return this.#named(["zScore", "percentile"], out);
+  }
+
+  #change({ firstCount, nEarlier = 1, days }) {
+    const out = this.#heap.take(16);
+    this.#check(this.#heap.c.pf_list_change(this.#work, firstCount ?? NaN, nEarlier, days ?? NaN, out, out + 8));
+    return this.#named(["changeZ", "reliableDecline"], out);
   }
 
   /** Puts a list in the workspace, and returns its text. */

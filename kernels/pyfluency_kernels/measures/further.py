@@ -15,9 +15,11 @@ from .counts import language_switches
 from .graph import GraphScratch, speech_graph
 from .neighbours import Sequence, Space, similarity_measures
 from .repetitions import repetition_pattern
+from .semantic import vector_relatedness
 from .shuffling import clustering_over_chance
 from .sounds import N_PHONEMES, Sounds, sequential_sound_similarity
 from .switches import slope_difference
+from .switching import Categories, switching_accuracy
 from .timing import pauses, time_course
 
 
@@ -71,5 +73,10 @@ def further_measures(
         repetition_pattern(words, n, scores)
     if groups & at.LANGUAGES and task.n_languages > 1:
         scores[at.N_LANGUAGE_SWITCHES] = language_switches(words.language, n)
+    if groups & at.SWITCHING and task.categories >= 0:
+        sides = open_part(model, task.categories, Categories).sides
+        scores[at.SWITCHING_ACCURACY] = switching_accuracy(sides, words, n)
+    if groups & at.SEMANTIC and task.meaning >= 0:
+        vector_relatedness(open_part(model, task.meaning, Similarity), correct.entries, m, scores)
     if groups & at.GRAPH:
         speech_graph(words.first, n, carve(scratch, 0, GraphScratch, n), scores)

@@ -7,7 +7,7 @@ import numpy as np
 from .. import declarations as at
 from ..arrays import F32, F64, I32, as_int
 from ..jit import kernel
-from ..similarity import Similarity, pair_index
+from ..similarity import Similarity, cosine, pair_index
 
 PATH_SIMILARITY = np.array([0.0] + [1 / nodes for nodes in range(1, 256)])
 RELATEDNESS_STEPS = 254
@@ -45,6 +45,22 @@ def semantic_indices(similarity: Similarity, entries: I32, m: int, scores: F64) 
     write_mean(scores, at.CUMULATIVE_RELATEDNESS, (gloss - glosses) / RELATEDNESS_STEPS, glosses)
     neighbours = (neighbour_gloss - neighbour_glosses) / RELATEDNESS_STEPS
     write_mean(scores, at.SEQUENTIAL_RELATEDNESS, neighbours, neighbour_glosses)
+
+
+@kernel
+def vector_relatedness(meaning: Similarity, entries: I32, m: int, scores: F64) -> None:
+    """The same means of relatedness from word vectors, for a vocabulary too large for a table."""
+    total = neighbour_total = 0.0
+    pairs = neighbours = 0
+    for j in range(m):
+        for i in range(j):
+            related = cosine(meaning, as_int(entries[i]), as_int(entries[j]))
+            if not math.isnan(related):
+                total, pairs = total + related, pairs + 1
+                if i == j - 1:
+                    neighbour_total, neighbours = neighbour_total + related, neighbours + 1
+    write_mean(scores, at.CUMULATIVE_RELATEDNESS, total, pairs)
+    write_mean(scores, at.SEQUENTIAL_RELATEDNESS, neighbour_total, neighbours)
 
 
 @kernel

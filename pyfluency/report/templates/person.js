@@ -1,7 +1,6 @@
 
 // One participant: a visit in full, and change over all their visits.
 
-const MARKS = { correct: "●", repetition: "↺", intrusion: "✕", unrecognized: "?", ignore: "–", aside: "…" };
 const DECISIONS = {
   positive: "at or above the model's threshold",
   negative: "below the model's threshold",
@@ -10,111 +9,52 @@ const DECISIONS = {
 
 const visitPhrase = ({ label }) => (/^\d/.test(label) ? `visit ${label}` : label);
 
-/** Whether a response was taken for something other than what was typed. */
-const isChanged = (token) => Boolean(token.reason);
-
-function explanation(token) {
-  const taken = token.reason && token.word && token.word !== token.response.toLowerCase();
-  return [
-    taken ? `→ ${token.word} (${token.reason})` : token.reason && `(${token.reason})`,
-    token.reason && token.repeats && `repeats “${token.repeats}”`,
-    token.suggestion && `perhaps “${token.suggestion}”`,
-  ].filter(Boolean).join(" ");
-}
-
-/** Overlapping bands go side by side: each in the first lane that is free. */
-function lanesOf(bands) {
-  const lanes = [];
-  for (const band of bands) {
-    const lane = lanes.find((lane) => lane.at(-1)[1] < band[0]);
-    lane ? lane.push(band) : lanes.push([band]);
-  }
-  return lanes;
-}
-
-function laneCell(lane, place) {
-  const band = lane.find(([first, last]) => first <= place && place <= last);
-  if (!band) return h("td", { class: "lane" });
-  const [first, last, name] = band;
-  return first === place &&
-    h("td", { class: `lane band${first === last ? " lone" : ""}`, rowspan: last - first + 1 }, name || "single");
-}
-
-function wordTable(list) {
-  const { onsets } = list, lanes = lanesOf(list.bands);
-  const span = onsets && 20 * Math.ceil(largest(onsets, 60) / 20);
-  const across = (seconds) => `${(100 * Math.max(seconds, 0)) / span}%`;
-  const timing = (token, place) => {
-    const onset = onsets[place], before = place ? onsets[place - 1] : 0;
-    return [
-      h("td", { class: "seconds" }, shown(onset, (value) => value.toFixed(1))),
-      h("td", { class: "time", "aria-hidden": true }, onset != null && [
-        before != null && h("i", { class: "pause", style: `left:${across(before)};width:${across(onset - before)}` }),
-        h("span", { style: `left:${across(onset)}` }, MARKS[token.status])]),
-      h("td", { class: "end" }),
-    ];
-  };
-  const row = (code, place) => {
-    const token = list.task.tokens[code], wrong = token.status !== "correct";
-    return h("tr", { class: token.status === "aside" ? "aside" : wrong && "error" },
-      h("td", { class: "position" }, place + 1),
-      h("td", { class: "response" }, h("b", {}, token.response), " ",
-        wrong && h("span", { class: "flag" }, `${MARKS[token.status]}\u00a0${token.status} `),
-        h("span", { class: "note" }, explanation(token))),
-      lanes.map((lane) => laneCell(lane, place)), onsets && timing(token, place));
-  };
-  const ticks = [0, 1, 2, 3, 4].map((i) => h("span", { style: `left:${25 * i}%` }, `${(span * i) / 4}\u00a0s`));
-  return h("div", { class: "scroll" }, h("table", { class: onsets ? "words" : "words untimed" },
-    h("thead", {}, h("tr", {}, h("th", { class: "position" }, "#"), h("th", { class: "response" }, "Response"),
-      lanes.length > 0 && h("th", { colspan: lanes.length }, "Clusters"),
-      onsets && [h("th", { class: "seconds", style: "padding-right:1.1rem" }, "Time"), h("th", { class: "time" }, ticks), h("td")])),
-    h("tbody", {}, list.words.map(row))));
-}
-
-function wordsLegend(list) {
-  return note(
-    "A band is a cluster: a run of words with something in common, or a single word. A switch is a move from one band to the next. ",
-    list.task.overlap
-      ? "A word may belong to two clusters. Cluster size is the average number of words in a band after its first. "
-      : "Cluster size is the average number of known words in a band. ",
-    list.onsets && "On the timeline, the line before each mark is the time since the word before. ",
-    "An intrusion is a real word that does not fit the task. Repetitions, intrusions and unrecognized responses earn no credit. ",
-    list.words.some((code) => list.task.tokens[code].status === "aside") && "An aside is talk, and is not scored.");
-}
-
 function standing(list) {
   const { norms } = list.task;
   if (!list.standing) {
     return note(h("strong", {}, "No comparison with norms. "),
       norms.why ?? `They are for readable lists of ${norms.covers}. This one is outside that, or a value is blank.`);
   }
-  const [z, percentile] = list.standing, count = score(list, "n_correct"), expected = count - z * norms.deviation;
-  const range = [-1, 1].map((side) => Math.max(0, expected + side * 1.645 * norms.deviation));
+  const { z, percentile, expected, deviation, age, sex, education } = list.standing, count = score(list, "n_correct");
+  const range = [-1, 1].map((side) => Math.max(0, expected + side * 1.645 * deviation));
+  const peers = [age != null && `age ${brief(age)}`, ["male", "female"][sex], education != null && `${brief(education)} years of education`];
   const place = percentile < 1 ? "below percentile 1" : percentile > 99 ? "above percentile 99" : `at percentile ${rank(percentile)}`;
   return h("div", { class: "together" },
-    h("p", {}, h("strong", {}, `Against norms: ${place} `), `(z = ${z.toFixed(2).replace("-", "−")}). `,
+    h("p", {}, h("strong", {}, `Against norms: ${place} `), `(z = ${signed(z)}). `,
       `Healthy peers give about ${expected.toFixed(0)} correct words; this person gave ${count}.`),
     ruler(count, counted(count, "word"), 10 * Math.ceil(Math.max(count, range[1], 1) / 10), range,
       `9 in 10 healthy people: ${range.map((end) => end.toFixed(0)).join(" to ")}`, String),
-    note(`Norms: ${norms.source}, for ${norms.covers}.`));
+    note(peers.some(Boolean) && `Compared as: ${peers.filter(Boolean).join(", ")}. `, `Norms: ${norms.source}, for ${norms.covers}.`));
+}
+
+function reliableChange(list) {
+  if (!list.change) return list.unchanged > 0 && note(h("strong", {}, "No test of change. "), `${cautionWords(list.unchanged)}.`);
+  const { z, declined, expected, lowest, first } = list.change, count = score(list, "n_correct");
+  return h("div", { class: "together reliable" },
+    h("p", {}, h("strong", { class: declined && "flag" }, declined ? "Reliable decline " : "No reliable decline "),
+      `(z = ${signed(z)}). Healthy people who first gave ${first} correct words give about ${expected.toFixed(0)} at this point, `,
+      `and 1 in 20 gives fewer than ${lowest.toFixed(1)}; this person gave ${count}. `,
+      declined === 1 && count >= first && "The count has not fallen: what is missing is the gain that healthy people show."),
+    note(`From ${list.task.change}, allowing for practice and for a first count that was high or low by chance.`));
 }
 
 function listSection(list) {
   const others = list.task.measures.map(([name, title]) => ({ name, title, value: score(list, name) }));
-  const said = cautionsOf(list).map(([, , words]) => capital(words)).join(". ");
+  const said = cautionWords(list.cautions);
+  const headline = [...HEADLINE, ACCURACY].filter((column) => column.value(list) != null || !(list.task.isTotal || column === ACCURACY));
   return h("section", { class: "list" },
     h("h2", {}, capital(list.task.label), list.visit.label != null && `, ${visitPhrase(list.visit)}`),
     data.kept.length > 0 && h("p", {}, data.kept.map((name, i) => [i > 0 && " · ", `${name}: `, shown(list.kept[i])])),
     list.unscored
-      ? warning("This list has no scores.", `${said}. Do not take it for impairment.`)
+      ? warning(list.task.isTotal ? "There is no total, as a letter has no scores." : "This list has no scores.", `${said}. Do not take it for impairment.`)
       : [said && warning("Take care:", `${said}.`),
-        !list.words.length && warning("No responses were recorded.", "This is scored as no correct words."),
-        tiles(HEADLINE.map((column) => [column.title, shown(column.value(list), column.format)])), standing(list)],
+        isEmpty(list) && warning("No responses were recorded.", "This is scored as no correct words."),
+        tiles(headline.map((column) => [column.title, shown(column.value(list), column.format)])), standing(list), reliableChange(list)],
     list.words.length > 0 && [h("h3", {}, "The words in order"), wordTable(list), wordsLegend(list)],
     !list.unscored && h("details", {}, h("summary", {}, "All measures"), table([
       { title: "Measure", text: true, value: (row) => row.title },
       { title: "Column", text: true, value: (row) => row.name },
-      { title: "Value", value: (row) => row.value }], others)));
+      { title: "Value", value: (row) => row.value, format: (value) => String(+value.toFixed(3)) }], others)));
 }
 
 function modelNote() {
@@ -144,37 +84,41 @@ function riskSection(visit) {
     modelNote());
 }
 
-function changeSection({ visits, ordered }, current) {
-  const own = visits.flatMap((visit) => visit.lists), labels = visits.map(visitName);
+function changeSection({ visits, doubt }, current) {
+  const own = visits.flatMap((visit) => visit.lists), risks = visits.map((visit) => visit.risk ?? null);
   const tasks = data.tasks.filter((task) => own.some((list) => list.task === task));
-  const counts = (task) => visits.map((visit) => {
-    const list = visit.lists.find((list) => list.task === task);
-    return list ? score(list, "n_correct") : null;
-  });
-  const risks = visits.map((visit) => visit.risk ?? null);
+  const chart = (task) => {
+    const found = visits.map((visit) => visit.lists.find((list) => list.task === task));
+    const floors = found.map((list) => list?.change?.lowest ?? null);
+    return figure(`Correct words, ${task.label}`,
+      trend("Correct words", visits, found.map((list) => (list ? score(list, "n_correct") : null)), { floors }),
+      floors.some((floor) => floor != null) && "A count below its orange mark is a reliable decline.");
+  };
   const columns = [
-    { title: "Visit", text: true, cell: ({ visit }) => h("a", { href: visit.link }, visitName(visit)) },
-    ...(tasks.length > 1 ? [{ title: "Task", text: true, value: (list) => list.task.label }] : []),
-    ...listColumns(own),
+    { title: "Visit", text: true, cell: (list) => listLink(list, visitName(list.visit)) },
+    ...(tasks.length > 1 ? [TASK] : []), ...listColumns(own),
   ];
-  return h("section", { class: "change" }, h("h2", {}, ordered ? "Change over visits" : "All visits"),
-    ordered
-      ? h("div", { class: "figures wide" },
-        tasks.map((task) => figure(`Correct words, ${task.label}`, trend("Correct words", labels, counts(task)))),
+  return h("section", { class: "change" }, h("h2", {}, doubt ? "All visits" : "Change over visits"),
+    doubt
+      ? note(`The visits stand as in the input, and no trend is drawn: ${doubt}`)
+      : h("div", { class: "figures wide" }, tasks.map(chart),
         risks.some((risk) => risk != null) && figure("Risk (dashed line: the threshold)",
-          trend("Risk", labels, risks, { top: 1, limit: data.model.threshold, format: percent })))
-      : note("The visits' names do not settle their order in time, so they stand as in the input and no trend is drawn."),
+          trend("Risk", visits, risks, { top: 1, limit: data.model.threshold, format: percent }))),
     table(columns, own, { marked: (list) => list.visit === current }));
 }
 
-function personPage(person, visit) {
-  const tab = (other) => h("a", { href: other.link, "aria-current": other === visit && "page" }, visitName(other));
-  const several = person.visits.length > 1;
-  const owner = () => h("p", { class: "note only-print owner" }, `Participant ${person.id}`);
+/** The lists of the task named `first` lead. */
+function personPage(person, visit, first) {
+  const tab = (other) => link(placeOf(other, { name: first }), { "aria-current": other === visit && "page" }, visitName(other));
+  const several = person.visits.length > 1, alone = data.people.length === 1;
+  const own = visit.lists.toSorted((a, b) => (b.task.name === first) - (a.task.name === first));
   return [
-    data.people.length > 1 && h("p", { class: "no-print" }, h("a", { href: "#all" }, "← All participants")),
+    alone ? leftOut() : h("p", { class: "no-print" }, link(placeOf(), {}, "← All participants")),
     several && h("nav", { class: "controls visits" }, "Visit", person.visits.map(tab)),
-    visit.lists.map((list, i) => [i > 0 && owner(), listSection(list)]),
-    data.model && owner(), riskSection(visit), several && [owner(), changeSection(person, visit)],
+    // A table's header is what every browser repeats on each printed page.
+    h("div", { class: "sheets" },
+      h("div", { class: "owner note" }, h("div", {}, `Participant ${person.id}`, visit.label != null && `, ${visitPhrase(visit)}`)),
+      h("div", { class: "sheet" }, own.map(listSection), riskSection(visit), several && changeSection(person, visit))),
+    alone && h("div", { class: "no-print" }, reviewSection()),
   ];
 }

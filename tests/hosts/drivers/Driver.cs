@@ -71,7 +71,19 @@ List<object> Answer(string kind)
         Prediction found = model.Predict(Repeat(ReadVisit), kind == "predict");
         return [found.Risk, (int)found.Decision, Joined(found.Cautions), .. found.TaskRisks.Values, .. found.Contributions.Values];
     }
+    if (kind == "total")
+    {
+        var letters = Repeat(() => List() is var own ? (task, own) : default).ToDictionary();
+        var (z, place) = model.TotalNorms(letters, Number(), (Sex)Whole(), Number());
+        Scores total = model.Total(letters);
+        return [total["n_correct"], total["n_repetitions"], z, place];
+    }
     Responses list = List();
+    if (kind == "change")
+    {
+        var (changeZ, decline) = model.Change(task, list, Number(), Whole(), Number());
+        return [changeZ, decline];
+    }
     if (kind == "norms")
     {
         var (zScore, percentile) = model.Norms(task, list, Number(), (Sex)Whole(), Number(), Number());

@@ -57,6 +57,24 @@ public final class Driver {
         Collections.addAll(answer, standing.zScore, standing.percentile);
     }
 
+    static void change() {
+        Responses list = list();
+        Model.Change change = model.change(task, list, number(), (int) number(), number());
+        Collections.addAll(answer, change.changeZ, change.reliableDecline);
+    }
+
+    static void total() {
+        Map<String, Responses> letters = new LinkedHashMap<>();
+        for (double n = number(); n > 0; n--) {
+            Responses list = list();
+            letters.put(task, list);
+        }
+        Model.Standing standing =
+                model.totalNorms(letters, number(), Model.Sex.values()[(int) number()], number(), Double.NaN);
+        Model.Scores total = model.total(letters);
+        Collections.addAll(answer, total.get("n_correct"), total.get("n_repetitions"), standing.zScore, standing.percentile);
+    }
+
     static void batch() {
         task = text();
         List<Responses> lists = new ArrayList<>();
@@ -112,6 +130,8 @@ public final class Driver {
                     case "open" -> open();
                     case "score" -> score();
                     case "norms" -> norms();
+                    case "change" -> change();
+                    case "total" -> total();
                     case "batch" -> batch();
                     case "risk" -> predict(false);
                     default -> predict(true);

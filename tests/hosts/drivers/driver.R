@@ -72,6 +72,10 @@ requests <- list(
     words <- cbind(read_list(), age = number(), sex = c("M", "F", NA)[number() + 1], education = number())
     as.list(fluency_norms(model, words, duration = number())[c("z_score", "percentile")])
   },
+  total = function() {
+    words <- cbind(stacked(repeated(read_list)), age = number(), sex = c("M", "F", NA)[number() + 1], education = number())
+    as.list(fluency_totals(model, words, norms = TRUE)[c("n_correct", "n_repetitions", "z_score", "percentile")])
+  },
   batch = function() {
     text()
     lists <- repeated(read_list)

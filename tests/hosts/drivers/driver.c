@@ -110,6 +110,14 @@ static void norms(void) {
     answer(status, 2);
 }
 
+static void change(void) {
+    pf_status status = enter_list();
+    double first = number(), n_earlier = number(), days = number();
+    if (!status) status = pf_list_score(work, values, MOST);
+    if (!status) status = pf_list_change(work, first, (int32_t)n_earlier, days, values, values + 1);
+    answer(status, 2);
+}
+
 static void batch(void) {
     read_task();
     n_strings = n_lists = 0;
@@ -123,6 +131,17 @@ static void batch(void) {
 
 /* Reads the whole request even after a failure, and keeps the first. */
 #define TRY(call) (next = (call), status = status ? status : next)
+
+static void total(void) {
+    pf_status next, status = pf_total_begin(work);
+    for (int n = (int)number(); n--;) TRY(enter_list()), TRY(pf_total_add(work));
+    double age = number(), sex = number(), education = number();
+    TRY(pf_total_score(work, onsets, MOST));
+    values[0] = onsets[pf_find(model, PF_SCORES, task, "n_correct")];
+    values[1] = onsets[pf_find(model, PF_SCORES, task, "n_repetitions")];
+    TRY(pf_list_norms(work, age, (pf_sex)sex, education, NAN, values + 2, values + 3));
+    answer(status, 4);
+}
 
 static void predict(int explain) {
     pf_person *person;
@@ -157,6 +176,8 @@ int main(void) {
         if (!strcmp(token, "open")) open_model();
         else if (!strcmp(token, "score")) score();
         else if (!strcmp(token, "norms")) norms();
+        else if (!strcmp(token, "change")) change();
+        else if (!strcmp(token, "total")) total();
         else if (!strcmp(token, "batch")) batch();
         else predict(!strcmp(token, "predict"));
     }

@@ -11,6 +11,7 @@ let model;
 
 const number = () => Number(input.next().value);
 const repeat = (read) => Array.from({ length: number() }, read);
+const person = () => ({ age: number(), sex: ["male", "female", "unknown"][number()], education: number() });
 
 function text() {
   const bytes = Buffer.from(input.next().value.slice(1), "hex");
@@ -50,9 +51,12 @@ const requests = {
       w.onset, w.switch, w.dropSwitch, w.deltaSwitch, w.slopeSwitch, w.clusterStart,
     ]));
   },
-  norms: () => Object.values(model.norms(...list(), {
-    age: number(), sex: ["male", "female", "unknown"][number()], education: number(), duration: number(),
-  })),
+  norms: () => Object.values(model.norms(...list(), { ...person(), duration: number() })),
+  change: () => Object.values(model.change(...list(), { firstCount: number(), nEarlier: number(), days: number() })),
+  total() {
+    const letters = Object.fromEntries(repeat(list)), who = person(), { n_correct, n_repetitions } = model.total(letters);
+    return [n_correct, n_repetitions, ...Object.values(model.totalNorms(letters, who))];
+  },
   batch: () => model.scoreBatch(text(), repeat(() => list()[1])).flatMap((row, k, rows) => [...row, rows.cautions[k].join(";")]),
   risk: () => predict(false),
   predict: () => predict(true),

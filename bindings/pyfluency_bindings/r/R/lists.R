@@ -64,6 +64,14 @@ lists_of <- function(model, words, task = NULL, participant = "participant", vis
   c(groups, lists, if (!is.null(rulings)) spans_of(rulings, groups, lists$text, nrow(words)))
 }
 
+# The lists in the order of their visits' `places`, and where each visit's first is among them.
+lists_by_visit <- function(lists, visits, places) {
+  rows <- seq_len(sum(visits$sizes))
+  place_of_row <- replace(rows, in_order(rows, visits), places[owners_of(visits)])
+  owners <- place_of_row[in_order(rows, lists)[lists$starts[-1]]]
+  list(order = order(owners) - 1L, first = c(0L, cumsum(tabulate(owners, length(places)))))
+}
+
 is_marked <- function(marks) !tolower(tidy(as.character(marks))) %in% c(NA, @BLANKS@, "0", "0.0", "false", "f", "no", "n", "none")
 
 by_position <- function(groups, positions) {

@@ -32,10 +32,7 @@ fluency_risks <- function(model, words, explain = FALSE, participant = "particip
   people <- match(visits$keys$participant, visits$keys$participant)
   sorted <- if (model$reads_history) order(people, times_of(visits$keys)) else seq_len(n)
   earlier <- if (model$reads_history) seq_len(n) - match(people[sorted], people[sorted]) else integer(n)
-  visit_of_row <- integer(nrow(words))
-  visit_of_row[in_order(seq_len(nrow(words)), visits)] <- order(sorted)[owners_of(visits)]
-  owners <- visit_of_row[in_order(seq_len(nrow(words)), lists)[lists$starts[-1]]]
-  plan <- list(order = order(owners) - 1L, first = c(0L, cumsum(tabulate(owners, n))), earlier = earlier)
+  plan <- c(lists_by_visit(lists, visits, order(sorted)), list(earlier = earlier))
 
   results <- c(sprintf("risk_%s", model$tasks), if (explain) sprintf("contribution_%s", model$features))
   found <- .Call(C_risks, model$pointer, lists, plan, lapply(covariates, `[`, sorted), PF_TASK_RISKS + length(results))

@@ -1,4 +1,4 @@
-# Data frames of scores, words and norms.
+# Data frames of scores, totals, words and norms.
 
 PF_WORD_STRING = 0L; PF_WORD_START = 1L; PF_WORD_END = 2L; PF_WORD_ONSET = 3L; PF_WORD_SWITCH = 4L
 PF_WORD_DROP_SWITCH = 5L; PF_WORD_DELTA_SWITCH = 6L; PF_WORD_SLOPE_SWITCH = 7L
@@ -7,12 +7,14 @@ PF_WORD_ENTRY = 100L; PF_WORD_STATUS = 101L; PF_WORD_REASON = 102L; PF_WORD_SUGG
 PF_WORD_LANGUAGE = 104L
 PF_MALE = 0L; PF_FEMALE = 1L; PF_SEX_UNKNOWN = 2L
 
-scored <- function(model, lists, measures, wanted, people = NULL) {
+scored <- function(model, lists, measures, wanted, people = NULL, keys = lists$keys, visits = NULL) {
   places <- as.integer(unlist(lapply(model$scores, match, x = wanted))) - 1L
-  found <- .Call(C_scores, model$pointer, lists, paste(measures, collapse = ","), matrix(places, length(wanted)), people)
-  found <- checked(found, lists$keys)
+  found <- .Call(C_scores, model$pointer, lists, paste(measures, collapse = ","), matrix(places, length(wanted)), people, visits)
+  found <- checked(found, keys)
   names(found) <- c("cautions", wanted, if (!is.null(people)) c("z_score", "percentile"))
-  list2DF(c(lists$keys, found))
+  lacking <- is.na(found$z_score) & !is.na(found$n_correct)
+  found$cautions[lacking] <- sub("^NA;", "", paste0(found$cautions[lacking], ";outside_norms"))
+  list2DF(c(keys, found))
 }
 
 fluency_scores <- function(model, words, measures = "all", ...) {
@@ -23,18 +25,27 @@ fluency_scores <- function(model, words, measures = "all", ...) {
   scored(model, lists, groups, unique(scores[chosen]))
 }
 
-fluency_norms <- function(model, words, ...) {
-  lists <- lists_of(model, words, ...)
-  fact <- function(name) one_each(required(words, name), lists, name)
+# Each group's age, then each one's sex, then each one's education.
+people_of <- function(words, groups) {
+  fact <- function(name) one_each(required(words, name), groups, name)
   sexes <- c(m = PF_MALE, male = PF_MALE, f = PF_FEMALE, female = PF_FEMALE, false = PF_FEMALE, unknown = PF_SEX_UNKNOWN)
   given <- tolower(fact("sex")) # read.csv makes FALSE of a column that has only F.
   sex <- sexes[replace(given, is.na(given), "unknown")]
   if (anyNA(sex)) refuse('The sex "', given[is.na(sex)][1], '" is not known. Use F, M or NA.')
-  people <- c(as_numbers(fact("age"), "age"), sex, as_numbers(fact("education"), "education"))
-  found <- scored(model, lists, "counts", "n_correct", people)
-  lacking <- is.na(found$z_score) & !is.na(found$n_correct)
-  found$cautions[lacking] <- sub("^NA;", "", paste0(found$cautions[lacking], ";outside_norms"))
-  found
+  c(as_numbers(fact("age"), "age"), sex, as_numbers(fact("education"), "education"))
+}
+
+fluency_norms <- function(model, words, ...) {
+  lists <- lists_of(model, words, ...)
+  scored(model, lists, "counts", "n_correct", people_of(words, lists))
+}
+
+fluency_totals <- function(model, words, norms = FALSE, participant = "participant", visit = "visit", ...) {
+  visits <- grouped(visit_keys(words, participant, visit), nrow(words))
+  lists <- lists_of(model, words, participant = participant, visit = visit, ...)
+  counts <- unique(unlist(model$scores)[unlist(model$score_groups) == "counts"])
+  plan <- lists_by_visit(lists, visits, seq_along(visits$sizes))
+  scored(model, lists, "counts", counts, if (norms) people_of(words, visits), visits$keys, plan)
 }
 
 fluency_words <- function(model, words, ...) {

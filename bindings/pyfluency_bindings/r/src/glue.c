@@ -217,25 +217,37 @@ static SEXP table(int n_texts, int n_numbers, R_xlen_t n, double ***numbers) {
     return out;
 }
 
-/* Cautions, and for each row of `places` [column, task] that score. With `people` [list, age, sex,
- * education], the z-score and percentile too. */
-static SEXP scores(SEXP pointer, SEXP from, SEXP groups, SEXP places, SEXP people) {
+/* Scores the total of lists `first` up to `end` of `order`. */
+static pf_status add_up(pf_workspace *work, const lists *all, const int *order, int first, int end, double *row, size_t capacity) {
+    pf_status status = pf_total_begin(work);
+    for (int i = first; !status && i < end; i++)
+        if (!(status = enter(work, all, order[i]))) status = pf_total_add(work);
+    return status ? status : pf_total_score(work, row, capacity);
+}
+
+/* Cautions, and for each row of `places` [column, task] that score. With `people` [row, age, sex,
+ * education], the z-score and percentile too. A row is a list, or with `visits` (as for risks) a total. */
+static SEXP scores(SEXP pointer, SEXP from, SEXP groups, SEXP places, SEXP people, SEXP visits) {
     handles *own = handles_of(pointer);
     lists all = lists_of(from);
     size_t capacity;
     double *row = room_for_scores(own->model, &capacity), **columns;
+    const int *order = integers(visits, "order"), *first = integers(visits, "first");
     int width = Rf_nrows(places), normed = !Rf_isNull(people), k = 0;
-    SEXP out = PROTECT(table(1, width + 2 * normed, all.n, &columns)), cautions = VECTOR_ELT(out, 0);
+    int n = order ? Rf_length(field(visits, "first")) - 1 : all.n;
+    SEXP out = PROTECT(table(1, width + 2 * normed, n, &columns)), cautions = VECTOR_ELT(out, 0);
     pf_status status = pf_workspace_set_measures(own->work, utf8(STRING_ELT(groups, 0)));
-    for (; !status && k < all.n; k++) {
+    for (; !status && k < n; k++) {
         if (k % 65536 == 0) R_CheckUserInterrupt();
-        if ((status = enter(own->work, &all, k)) || (status = pf_list_score(own->work, row, capacity))) continue;
-        const int *place = INTEGER(places) + all.tasks[k] * width;
+        if (order) status = add_up(own->work, &all, order, first[k], first[k + 1], row, capacity);
+        else if (!(status = enter(own->work, &all, k))) status = pf_list_score(own->work, row, capacity);
+        if (status) continue;
+        const int *place = INTEGER(places) + all.tasks[order ? order[first[k]] : k] * width;
         for (int c = 0; c < width; c++) columns[c][k] = place[c] == NA_INTEGER ? NA_REAL : number(row[place[c]]);
         SET_STRING_ELT(cautions, k, codes(pf_list_cautions(own->work)));
         if (!normed) continue;
         const double *person = REAL(people) + k;
-        status = pf_list_norms(own->work, person[0], (int)person[all.n], person[2 * all.n], NA_REAL, row, row + 1);
+        status = pf_list_norms(own->work, person[0], (int)person[n], person[2 * n], NA_REAL, row, row + 1);
         columns[width][k] = number(row[0]), columns[width + 1][k] = number(row[1]);
     }
     UNPROTECT(1);
@@ -333,7 +345,7 @@ static SEXP risks(SEXP pointer, SEXP from, SEXP visits, SEXP covariates, SEXP co
 void R_init_pyfluency(DllInfo *library) {
     static const R_CallMethodDef methods[] = {
         METHOD(open_model, 1), METHOD(names, 3), METHOD(facts, 1), METHOD(label, 1), METHOD(runs, 1),
-        METHOD(scores, 5), METHOD(words, 4), METHOD(risks, 5), {NULL, NULL, 0}};
+        METHOD(scores, 6), METHOD(words, 4), METHOD(risks, 5), {NULL, NULL, 0}};
     R_registerRoutines(library, NULL, methods, NULL, NULL);
     R_useDynamicSymbols(library, FALSE);
 }

@@ -47,6 +47,16 @@ public final class Model implements AutoCloseable {
         }
     }
 
+    /** {@code reliableDecline} is 1 or 0. */
+    public static final class Change {
+        public final double changeZ, reliableDecline;
+
+        Change(double[] result) {
+            changeZ = result[0];
+            reliableDecline = result[1];
+        }
+    }
+
     public final class Prediction {
         public final double risk = numbers.get(PF_RISK);
         public final Decision decision = Decision.values()[(int) numbers.get(PF_DECISION)];
@@ -171,9 +181,40 @@ public final class Model implements AutoCloseable {
     public synchronized Standing norms(
             String task, Responses list, double age, Sex sex, double education, double seconds) {
         run(task, list);
-        double[] result = new double[2];
-        check(listNorms(work, age, sex.ordinal(), education, seconds, result));
-        return new Standing(result);
+        return standing(age, sex, education, seconds);
+    }
+
+    /**
+     * Where the count stands among healthy people who began with {@code firstCount}; NaN where none
+     * apply. {@code nEarlier} counts the earlier tests, and {@code days} is the time since the first, or NaN.
+     */
+    public synchronized Change change(String task, Responses list, double firstCount, int nEarlier, double days) {
+        run(task, list);
+        return change(firstCount, nEarlier, days);
+    }
+
+    /** The sums of the counts of a visit's letter tasks. NaN if a letter is missing or unreadable. */
+    public synchronized Scores total(Map<String, Responses> letters) {
+        open();
+        String last = null;
+        check(totalBegin(work));
+        for (Map.Entry<String, Responses> letter : letters.entrySet()) {
+            enter(last = letter.getKey(), letter.getValue());
+            check(totalAdd(work));
+        }
+        check(totalScore(work, numbers));
+        return new Scores(named(scoreNames(last), 0), listCautions(work));
+    }
+
+    public synchronized Standing totalNorms(
+            Map<String, Responses> letters, double age, Sex sex, double education, double seconds) {
+        total(letters);
+        return standing(age, sex, education, seconds);
+    }
+
+    public synchronized Change totalChange(Map<String, Responses> letters, double firstCount, int nEarlier, double days) {
+        total(letters);
+        return change(firstCount, nEarlier, days);
     }
 
     /** A row for each list, in the order of {@link #scoreNames}. */
@@ -227,6 +268,18 @@ public final class Model implements AutoCloseable {
                     ? personSetNumber(person, name, (Double) value)
                     : personSetLevel(person, name, terminated(value == null ? "" : (String) value)));
         }
+    }
+
+    private Standing standing(double age, Sex sex, double education, double seconds) {
+        double[] result = new double[2];
+        check(listNorms(work, age, sex.ordinal(), education, seconds, result));
+        return new Standing(result);
+    }
+
+    private Change change(double firstCount, int nEarlier, double days) {
+        double[] result = new double[2];
+        check(listChange(work, firstCount, nEarlier, days, result));
+        return new Change(result);
     }
 
     private void run(String task, Responses list) {

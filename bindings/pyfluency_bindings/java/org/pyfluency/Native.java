@@ -55,6 +55,10 @@ final class Native {
     static native byte[] normsSource(long model, int task);
     static native int listNorms(long work, double age, int sex, double education, double duration,
             double[] result);
+    static native int listChange(long work, double firstCount, int nEarlier, double days, double[] result);
+    static native int totalBegin(long work);
+    static native int totalAdd(long work);
+    static native int totalScore(long work, Buffer scores);
     static native int personCreate(long model, int maxVisits, long[] person);
     static native void personDestroy(long person);
     static native int personNextVisit(long person);

@@ -1,0 +1,96 @@
+"""The sum of each visit's letters."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from string import ascii_uppercase
+
+import numpy as np
+import pyarrow as pa
+
+from pyfluency_kernels.arrays import I64
+from pyfluency_kernels.totals import finish_totals
+
+from ..core.errors import InputError
+from ..core.lists import KEYS, Lists
+from ..io.cells import as_array
+from ..io.keys import identity
+from .scored import Scored
+from .task import TaskEngine
+
+TOTAL = "letters"
+
+
+def letter_bit(engine: TaskEngine) -> int:
+    place = engine.part.lexicon.letter - ord("a")
+    return 1 << place if 0 <= place < len(ascii_uppercase) else 0
+
+
+def totals_of(pieces: Sequence[Scored], engines: Sequence[TaskEngine]) -> list[Scored]:
+    """For each set of letters that visits have, their sums. `engines` are the model's own."""
+    known = sum(map(letter_bit, engines))
+    if known.bit_count() < 2:
+        raise InputError(
+            "--totals adds up two or more letter tasks, and here are fewer. Leave it out."
+        )
+    if not (pieces := [piece for piece in pieces if letter_bit(piece.engine)]):
+        return []
+    facts = pa.concat_tables([piece.lists.table for piece in pieces])
+    visit = _visits(facts)
+    n, sizes = visit.max() + 1, [len(piece.lists) for piece in pieces]
+    places = [p for p in pieces[0].scores if all(p in piece.scores for piece in pieces)]
+    sums = np.column_stack(
+        [np.bincount(visit, np.concatenate([piece.scores[p] for piece in pieces])) for p in places]
+    )
+    letters, found, last = np.zeros(n, np.int64), np.zeros(n, np.int32), np.zeros(n, np.int64)
+    np.bitwise_or.at(letters, visit, np.repeat([letter_bit(p.engine) for p in pieces], sizes))
+    np.bitwise_or.at(found, visit, np.concatenate([piece.cautions for piece in pieces]))
+    np.maximum.at(last, visit, np.concatenate([piece.places for piece in pieces]))
+    abroad = np.bincount(visit, np.repeat([p.engine not in engines for p in pieces], sizes)) > 0
+    n_measures = pieces[0].engine.part.n_measures
+    finish_totals(sums, np.array(places, np.int32), n_measures, letters, known, found)
+    lists = _visit_lists(facts, visit, pieces[0].lists)
+    totals = []
+    for own, foreign in sorted({*zip(letters.tolist(), abroad.tolist())}):
+        rows = np.flatnonzero((letters == own) & (abroad == foreign))
+        engine = next(each for each in engines if letter_bit(each) & own)
+        stored = None if foreign else engine.part.totals
+        norms, change = next(
+            ((n, c) for key, n, c in zip(*stored or ()) if key == own), (None, None)
+        )
+        scores = dict(zip(places, np.ascontiguousarray(sums[rows].T)))
+        total = Scored(
+            TOTAL, engine, last[rows], lists.take(rows), scores, found[rows], norms, change
+        )
+        totals.append(replace(total, letters=spelled(own)))
+    return totals
+
+
+def spelled(letters: int) -> str:
+    """A set of letters as people write it: F+A+S, C+F+L."""
+    own = [letter for place, letter in enumerate(ascii_uppercase) if letters >> place & 1]
+    return "+".join({"AFS": "FAS", "MPR": "PMR"}.get("".join(own), own))
+
+
+def _visits(facts: pa.Table) -> I64:
+    """Each list's participant and visit, as one code from 0."""
+    person, visit = (
+        as_array(key).dictionary_encode(null_encoding="encode").indices.to_numpy()
+        for key in identity(facts.select(KEYS[:2]).columns)
+    )
+    return np.unique(person.astype(np.int64) << 32 | visit, return_inverse=True)[1]
+
+
+def _visit_lists(facts: pa.Table, visit: I64, like: Lists) -> Lists:
+    """An empty list for each visit, with the facts on which its letters do not disagree."""
+    columns, n = {}, visit.max() + 1
+    for name in facts.column_names:
+        coded = as_array(facts[name]).dictionary_encode()
+        codes = coded.indices.fill_null(-1).to_numpy()
+        highest, differs = np.full(n, -1), np.zeros(n, bool)
+        np.maximum.at(highest, visit, codes)
+        np.logical_or.at(differs, visit, (codes >= 0) & (codes != highest[visit]))
+        unknown = (highest < 0) | (differs & (name not in KEYS))
+        columns[name] = coded.dictionary.take(pa.array(highest, mask=unknown))
+    table = pa.table(columns | {"task": pa.repeat(TOTAL, n)})
+    nothing = pa.repeat(pa.scalar([], like.responses.type), n)
+    return Lists(table, nothing, source=like.source, varying=like.varying, duration=like.duration)
