@@ -18,7 +18,7 @@ from .keys import (
     speaker_filter,
     visit_columns,
 )
-from .names import is_aside, is_generic, named, rank, task_in, task_name
+from .names import LIKE_FACTS, is_aside, is_generic, named, rank, task_in, task_name
 from .plan import Plan
 from .prepare import filled_down, readable, rows_with_words, spoken_by
 from .request import Request
@@ -171,11 +171,12 @@ def _task_column(
         return runs == groups or groups == count_groups(sheet, keys) or len(sheet) > 4 * groups
 
     for name in candidates:
-        if any(task_in(label, True) or label in tasks for label in labels[name]):
+        own = {task_in(label, True) or label in tasks for label in labels[name]} - {False}
+        if own - LIKE_FACTS.keys() or (own and in_long_runs(name)):
             return name
     for name in names:
-        known = sum(task_in(label) is not None for label in labels[name])
-        if 2 * known > len(labels[name]):
+        known = [task for label in labels[name] if (task := task_in(label))]
+        if 2 * len(known) > len(labels[name]) and {*known} - (LIKE_FACTS.keys() - tasks):
             return name
     for name in candidates:
         splits = count_groups(sheet, [*keys, name]) > count_groups(sheet, keys)

@@ -87,6 +87,18 @@ _TASKS = {
     "boats": "boats?",
     "water_creatures": "(water|sea)(creatures?|animals?)",
     "verbs": "verbs?|actions?",
+    "occupations": "occupations|professions|jobs|careers",
+    "furniture": "(pieces?)?furnitures?",
+    "body_parts": "bodyparts|parts(human)?body",
+    "countries": "countries(world)?",
+    "sports": "sports",
+}
+# Tasks whose names are more often those of facts about a participant, above all in the singular.
+LIKE_FACTS = {
+    "occupations": "occupation|profession|job|career",
+    "body_parts": "bodypart",
+    "countries": "country",
+    "sports": "sport",
 }
 _PADDING = re.compile(
     rf"\b({_WORD}|fluency|verbal|semantic|category|phonemic|phonetic|letter|naming|names?|named"
@@ -177,13 +189,19 @@ def is_aside(name: str) -> bool:
 
 @lru_cache(4096)
 def task_in(label: str, letters: bool = False) -> str | None:
-    """The built-in task that a label plainly means. A bare letter counts only with `letters`."""
+    """The built-in task that a label plainly means.
+
+    A bare letter, or a singular such as "country", counts only with `letters`.
+    """
     for words in (spaced(label), spaced(label.casefold())):
         # "s" is padding after a number of seconds, but alone it is the letter.
         core = _PADDING.sub("", words).replace(" ", "") or "s" * bool(
             re.search(r"(?<!\d )\bs\b", words)
         )
         for task, pattern in _TASKS.items():
+            if re.fullmatch(pattern, core):
+                return task
+        for task, pattern in LIKE_FACTS.items() if letters or "fluency" in words else ():
             if re.fullmatch(pattern, core):
                 return task
         if re.fullmatch("letter[a-z]", core):

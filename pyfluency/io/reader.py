@@ -35,7 +35,7 @@ from .grids import from_columns, from_rows, grid_layout
 from .keys import codes, identity
 from .layout import understand
 from .memory import IN_MEMORY, bare_lists, memory_sheet
-from .names import is_heading, named, task_in
+from .names import LIKE_FACTS, is_heading, named, task_in
 from .plan import Plan
 from .prose import plain
 from .rejects import Rejects
@@ -313,4 +313,5 @@ def _named_by(lists: Lists, request: Request, title: str | None) -> Lists:
         return request.task_of(label, begins_with(lists.responses.flatten()[:500], label))
 
     found = [task(title)] if task(title) else map(task, re.split(r"[\W_]+", title))
-    return named_task(lists, tuple(set(filter(None, found))))
+    tasks = set(filter(None, found))
+    return named_task(lists, tuple(tasks - LIKE_FACTS.keys() or tasks))

@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from ..core.errors import InputError
 from .cells import blanks, is_list, matches, present, share, trimmed
-from .names import is_aside, rank, spaced
+from .names import LIKE_FACTS, is_aside, rank, spaced, task_in
 from .request import Request
 from .sheet import NoResponses, Sheet, is_unnamed
 
 _BIN = re.compile(r"(.*?) ?\b(\d+)(?: s| secs?)? (?:to )?(\d+)(?: s| secs?| seconds)?")
+_FIVE_WORDS = r"(\pL+\PL+){4}\pL"
 
 
 class Block(NamedTuple):
@@ -94,9 +95,13 @@ def begins_with(cells: pa.StringArray, letter: str) -> bool:
 
 
 def with_tasks(sheet: Sheet, blocks: list[Block], request: Request) -> list[Block]:
-    """Each with the task that its name gives. A bare letter needs the words to bear it out."""
+    """Each with the task that its name gives. The cells must bear out a bare letter, or "jobs"."""
 
     def task(block: Block) -> str | None:
+        if (own := task_in(block.stem, True)) in LIKE_FACTS and "fluency" not in block.stem:
+            several = len(block.columns) > 4 or share(cells_of(sheet, block), _FIVE_WORDS) >= 0.5
+            asked = own in request.tasks and task_in(block.stem)
+            return own if several or asked else None
         lettered = len(block.stem) == 1 and is_wordy(cells := cells_of(sheet, block))
         return request.task_of(block.stem, lettered and begins_with(cells, block.stem))
 

@@ -25,7 +25,8 @@ MARKS = {
     "neutral": clues.NEUTRAL,
     "first person": clues.FIRST_PERSON,
 }
-# Not verbs, since most things in a room are also the name of an action.
+# Not verbs, since most things in a room are also the name of an action. Nor furniture and body
+# parts, which a patient who has lost the task names because they are in sight.
 OTHER_TASKS = (
     "animals",
     "fruits",
@@ -36,6 +37,8 @@ OTHER_TASKS = (
     "tools",
     "vehicles",
 )
+# Of these only the dictionary's words, as a mark would cost "firechief" its credit under a letter.
+ONE_WORD_TASKS = ("occupations", "countries", "sports")
 USED_ZIPF, COMMON_ZIPF, EVERYDAY_ZIPF = 3.0, 3.45, 4.0
 
 
@@ -104,9 +107,9 @@ def _common_words(language: Language) -> list[str]:
 
 @cache
 def _names(language: Language) -> list[tuple[int, list[str]]]:
-    """The mark of each task in `OTHER_TASKS` that a language has, and its names and plurals."""
+    """The mark of each other task that a language has, and its names and plurals."""
     found = []
-    for bit, task in enumerate(OTHER_TASKS):
+    for bit, task in enumerate(OTHER_TASKS + ONE_WORD_TASKS):
         if language.has_task(task):
             members = {entry.word for entry in members_of(task)}
             own = (
@@ -115,6 +118,9 @@ def _names(language: Language) -> list[tuple[int, list[str]]]:
                 if base in members
             )
             names = [name for entry in own for name in entry.aliases]
+            if task in ONE_WORD_TASKS:
+                known = frequencies((language,))
+                names = [name for name in names if name in known]
             inflected = (name for name in names if language.is_source or " " not in name)
             found.append(
                 (

@@ -308,7 +308,7 @@ def test_json_documents(value, file):
         ("letter s", "letter_s"),
         ("S words", "letter_s"),
         ("farm animals", "farm animals"),
-        ("Countries ", "Countries"),
+        ("Cities ", "Cities"),
     ],
 )
 def test_task_names(label, name):
