@@ -87,3 +87,16 @@ def test_five_minute_lists_are_read(shared):
     assert table.n_unrecognized.sum() < 0.02 * table.n_responses.sum()
     needed = ["cluster_size", "n_switches", "phonological_similarity", "n_delta_switches"]
     assert table[needed].notna().all().all()
+
+
+def test_relatedness_under_a_letter_is_of_meaning_and_not_of_sound():
+    score = pf.Scorer("letter_f").score_list
+    meaning, sound = score(["fishes", "flounder", "fin"]), score(["fish", "fist", "fiscal"])
+    assert meaning.cumulative_relatedness > sound.cumulative_relatedness
+    grouped = score(["father", "family", "fire", "flame"]).sequential_relatedness
+    assert grouped > score(["father", "fire", "family", "flame"]).sequential_relatedness
+
+
+def test_real_neighbours_are_more_related_than_other_pairs(shared):
+    scores = pf.score(shared / "data/letter-p/lists.csv", task="letter_p")
+    assert (scores.sequential_relatedness > scores.cumulative_relatedness).mean() > 0.9

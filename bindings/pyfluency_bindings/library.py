@@ -180,7 +180,7 @@ class Model:
         return [Scores(zip(names, values), library.cautions(bits)) for bits in found]
 
     def total(self, letters: Mapping[str, AnyList]) -> Scores:
-        """The sums of the counts of a visit's letter tasks. `norms` and `change` then speak of it."""
+        """The summed counts of a visit's letter tasks. `norms` and `change` then speak of it."""
         c, names = self._library.c, list[str]()
         self._check(c.pf_total_begin(self.work))
         for task, responses in letters.items():
@@ -194,7 +194,7 @@ class Model:
     def change(
         self, first_count: float, n_earlier: int = 1, days: float = math.nan
     ) -> tuple[float, float]:
-        """`change_z` and `reliable_decline` of the list last scored, `days` after the first test."""
+        """`change_z` and `reliable_decline` of the last list, `days` after the first test."""
         out, c = self._library.ffi.new("double[2]"), self._library.c
         self._check(c.pf_list_change(self.work, first_count, n_earlier, days, out, out + 1))
         return out[0], out[1]

@@ -36,7 +36,7 @@ class Timeline(NamedTuple):
     day: F64
 
     def take(self, rows: I64) -> "Timeline":
-        return Timeline(*(field[rows] for field in self))
+        return self._make(field[rows] for field in self)
 
 
 def timeline_of(lists: Lists, options: NormOptions) -> Timeline:

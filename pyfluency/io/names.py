@@ -87,6 +87,18 @@ _TASKS = {
     "boats": "boats?",
     "water_creatures": "(water|sea)(creatures?|animals?)",
     "verbs": "verbs?|actions?",
+    "occupations": "occupations|professions|jobs|careers",
+    "furniture": "(pieces?)?furnitures?",
+    "body_parts": "bodyparts|parts(human)?body",
+    "countries": "countries(world)?",
+    "sports": "sports",
+}
+# Tasks whose names are more often those of facts about a participant, above all in the singular.
+LIKE_FACTS = {
+    "occupations": "occupation|profession|job|career",
+    "body_parts": "bodypart",
+    "countries": "country",
+    "sports": "sport",
 }
 SWITCH = "/"  # between the two categories of a switching task
 _SWITCHING = re.compile(r"\b(switch(ing)?|alternat(ing|ion)|d-?kefs)\b")
@@ -179,8 +191,11 @@ def is_aside(name: str) -> bool:
 
 @lru_cache(4096)
 def task_in(label: str, letters: bool = False) -> str | None:
-    """The built-in task that a label plainly means. A bare letter counts only with `letters`."""
-    if switching := _switching_in(label):
+    """The built-in task that a label plainly means.
+
+    A bare letter, or a singular such as "country", counts only with `letters`.
+    """
+    if switching := _switching_in(label, letters):
         return switching
     for words in (spaced(label), spaced(label.casefold())):
         # "s" is padding after a number of seconds, but alone it is the letter.
@@ -188,6 +203,9 @@ def task_in(label: str, letters: bool = False) -> str | None:
             re.search(r"(?<!\d )\bs\b", words)
         )
         for task, pattern in _TASKS.items():
+            if re.fullmatch(pattern, core):
+                return task
+        for task, pattern in LIKE_FACTS.items() if letters or "fluency" in words else ():
             if re.fullmatch(pattern, core):
                 return task
         if re.fullmatch("letter[a-z]", core):
@@ -199,14 +217,14 @@ def task_in(label: str, letters: bool = False) -> str | None:
     return None
 
 
-def _switching_in(label: str) -> str | None:
+def _switching_in(label: str, singulars: bool) -> str | None:
     """Two categories with a slash or the word for switching. "Fruit/veg" is one category."""
     text, said = _SWITCHING.subn(" ", label.casefold().replace("_switch", " switch"))
     parts = re.split(r"/|\bvs?\b|\band\b|[-&+]" if said else SWITCH, text)
     halves = [part.strip() for part in parts if unpadded(part)]
     if len(halves) != 2:
         return None
-    tasks = [task_in(half) or "" for half in halves]
+    tasks = [len(half) > 1 and task_in(half, singulars) or "" for half in halves]
     combined = not said and set(tasks) == {"fruits", "vegetables"} and halves != tasks
     return SWITCH.join(tasks) if all(tasks) and not combined else None
 

@@ -55,7 +55,7 @@ def with_norms(
         tasks[piece.name] = piece.engine.part._replace(
             norms=_fit(piece, adjust, options),
             change=_fit_change(piece, timeline),
-            totals=Totals(*zip(*own)) if own else None,
+            totals=Totals._make(zip(*own)) if own else None,
         )
     return model.parts._replace(tasks=[*tasks.values()])
 

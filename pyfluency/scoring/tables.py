@@ -25,7 +25,7 @@ def score_table(
     """A row for each list and total, and how many lists have each caution."""
     tables, tally = [], Counter[int]()
     for piece in (piece for piece in pieces if wanted.totals or not piece.letters):
-        n, found, further = len(piece.lists), piece.cautions, {}
+        n, found, further = len(piece.lists), piece.cautions, dict[str, pa.Array]()
         for asked, compared, names in (
             (wanted.norms, piece.standings, NORM_COLUMNS),
             (wanted.change, piece.changes, CHANGE_COLUMNS),

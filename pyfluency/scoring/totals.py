@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -38,7 +39,7 @@ def totals_of(pieces: Sequence[Scored], engines: Sequence[TaskEngine]) -> list[S
     visit = _visits(facts)
     n, sizes = visit.max() + 1, [len(piece.lists) for piece in pieces]
     places = [p for p in pieces[0].scores if all(p in piece.scores for piece in pieces)]
-    sums = np.column_stack(
+    sums: Any = np.column_stack(
         [np.bincount(visit, np.concatenate([piece.scores[p] for piece in pieces])) for p in places]
     )
     letters, found, last = np.zeros(n, np.int64), np.zeros(n, np.int32), np.zeros(n, np.int64)

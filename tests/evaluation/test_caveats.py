@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import pyfluency as pf
+from pyfluency.report import wording
 
 QUICK = {"outcome": "group", "positive": "impaired", "method": "linear", "folds": 2, "repeats": 1}
 SPANISH = ["perro", "gato", "caballo", "pájaro", "ratón", "vaca"]
@@ -64,3 +65,17 @@ def test_caveats_are_kept_with_the_results(inputs, codes, tmp_path, caplog):
         assert notice.words in json.loads(text)["notes"]
         assert notice.words in page and str(notice) in caplog.text
     assert "secret" not in page and "secret" not in text
+
+
+def test_each_visit_that_is_left_out_is_counted_once():
+    data = pf.simulate_cohort(40, n_visits=2)
+    ids, visits = data["participant"].unique(), data.groupby(["participant", "visit"]).ngroups
+    data.loc[data["participant"].isin(ids[:2]) & (data["visit"] == 1), "group"] = "other"
+    data.loc[data["participant"].isin(ids[1:4]) & (data["visit"] == 1), "response"] = "refused"
+    result = pf.evaluate(data, **QUICK, history=True)
+    assert result["left_out"] == {"no outcome": 2, "no list that can be used": 2}
+    assert result["n_visits"] == visits - 4 and "Left out 2 animals lists" in str(result["notes"])
+    assert "also used each person's history" in wording.verdict(result)
+    results = result.to_dict()
+    wording.comparison(results, "linear", "count")["auc_difference_ci"] = [0.0003, 0.05]
+    assert "did not clearly beat" in wording.verdict(results)

@@ -4,30 +4,13 @@ import pandas as pd
 import pytest
 
 import pyfluency as pf
+from tests.report.conftest import rows, visit
 
 SCRIPTS = [
     "<script>window.ran=1</script>",
     "</script><img src=x onerror=window.ran=1>",
     "<!--<script>",
 ]
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a report, and fails the test if it asks for anything or meets an error."""
-    page, report, trouble = browser.new_page(), tmp_path / "report.html", []
-    page.on("request", lambda r: r.url.startswith(report.as_uri()) or trouble.append(r.url))
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: trouble.append(message.text))
-
-    def show(scorer, data, **options):
-        scorer.report(data, report, **options)
-        page.goto(report.as_uri())
-        return page
-
-    yield show
-    page.close()
-    assert trouble == []
 
 
 @pytest.fixture(scope="module")
@@ -43,17 +26,6 @@ def train(cohort, covariates, **scoring):
 @pytest.fixture(scope="module")
 def model(cohort):
     return train(cohort, "age,sex")
-
-
-def rows(page, within):
-    cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
-    head, *body = page.eval_on_selector_all(f"{within} tr", cells)
-    return [dict(zip(head, row)) for row in body]
-
-
-def visit(page, name):
-    page.locator("#lists").get_by_role("link", name=name, exact=True).first.click()
-    page.wait_for_selector("#person .list")
 
 
 @pytest.mark.parametrize("text", SCRIPTS)
@@ -147,3 +119,60 @@ def test_a_model_that_lacks_a_covariate_says_so(show, model, cohort):
     page = show(model, cohort.drop(columns="age"))
     assert 'no column "age"' in page.inner_text(".warning")
     assert "Risk" not in rows(page, "#lists")[0]
+
+
+def test_a_reload_after_rescoring_keeps_the_person_the_search_and_the_sort(show):
+    words = pd.DataFrame({"id": ["1", "10", "11", "21"], "word": "cat"})
+    page = show(pf.Scorer(), words)
+    page.fill("#lists input", "1")
+    assert [row["Participant"] for row in rows(page, "#lists")] == ["1"]
+    page.fill("#lists input", "1*")
+    page.get_by_role("button", name="Participant").dblclick()
+    visit(page, "11")
+    assert show(pf.Scorer(), words[1:]).inner_text("h1").endswith("participant 11")
+    page.get_by_role("link", name="All participants").click()
+    page.wait_for_selector("#lists")
+    assert [row["Participant"] for row in rows(page, "#lists")] == ["21", "11", "10"]
+    visit(page, "10")
+    assert "does not have" in show(pf.Scorer(), words[2:]).inner_text("#gone")
+
+
+def test_one_persons_odd_facts_cost_only_their_own_results(show, model, cohort):
+    words, odd = cohort.astype({"age": str, "visit": str}), cohort.participant.unique()[:3]
+    words.loc[words.participant == odd[0], "age"] = "about 70"
+    words.loc[words.participant == odd[1], "sex"] = "9"
+    words.loc[(words.participant == odd[2]) & (words.visit == "1"), "visit"] = "home"
+    page = show(model, words)
+    for row in rows(page, "#lists"):
+        assert {row[title] == "n/a" for title in ("Risk", "Percentile")} == {
+            row["Participant"] in odd[:2]
+        }
+    visit(page, odd[0])
+    assert "cannot be read" in page.inner_text("#person") and page.locator(".change svg").count()
+
+
+def test_a_norm_and_a_contributor_say_what_they_used(show, cohort):
+    words = cohort.assign(sex=(cohort.group == "impaired") + 1)
+    one = words[words.participant == words.participant[0]].assign(sex=2, age=71, education=12)
+    scorer = train(words, "sex")
+    assert "sex (2)" in show(scorer, one).inner_text(".contributors")
+    text = show(scorer, one, female=2, male=1).inner_text("#person")
+    assert "sex (female)" in text and "age 71, female, 12 years of education" in text
+
+
+def test_a_chart_spaces_dates_by_time_and_has_whole_labels(show):
+    dates = ["2020-01-15 10:30", "2020-07-15 10:30", "2024-01-15 10:30"]
+    page = show(pf.Scorer(), pd.DataFrame({"id": 1, "visit": dates, "word": "cat"}))
+    a, b, c = (float(dot.get_attribute("cx")) for dot in page.locator(".change circle").all())
+    assert (b - a) / (c - a) == pytest.approx(1 / 8, abs=0.01)
+    assert set(dates) < set(page.locator(".change text").all_text_contents())
+
+
+def test_a_row_opens_on_its_task_and_other_tasks_are_announced(show):
+    words = pd.DataFrame(
+        {"id": [1, 1, 2], "task": ["animals", "tools", "tools"], "word": ["cat", "saw", "awl"]}
+    )
+    page = show(pf.Scorer("animals,tools"), words)
+    page.locator("#lists tr", has_text="tools").get_by_role("link").first.click()
+    assert page.locator(".list h2").first.inner_text() == "Tools"
+    assert "Left out 2 lists of other tasks" in show(pf.Scorer(), words).inner_text("#person")
