@@ -20,7 +20,9 @@ def held_out_shares(path: Path, repeats: int = 5, folds: int = 10) -> pd.Series:
         for k in range(folds):
             fitted, tested = (lists.take(np.flatnonzero(own)) for own in (fold != k, fold == k))
             scorer = pf.fit_norms(fitted, controls={"group": "NC"}, adjust="none")
-            found.append(scorer.score(tested, "change").assign(group=tested.table["group"]))
+            found.append(
+                scorer.score(tested, "change").assign(group=tested.table["group"].to_pandas())
+            )
     return pd.concat(found).groupby("group")["reliable_decline"].mean()
 
 

@@ -30,8 +30,8 @@ pyfluency score cohort.csv --measures counts,timing,graph -o scores.csv
 ```
 
 A value that is undefined for a list is missing, never 0. Most measures change with the length of a
-list, so adjust for `n_correct` before reading one as more than that. The group `norms` has
-[its own page](norms.md), and is not part of `all`.
+list, so adjust for `n_correct` before reading one as more than that. The groups [`norms`](norms.md)
+and [`change`](change.md) have pages of their own, and are not part of `all`.
 
 [Benchmarks](benchmarks.md#measures) has what each group costs.
 """

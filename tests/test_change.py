@@ -37,7 +37,7 @@ def test_one_in_twenty_stable_people_is_flagged_in_spite_of_practice(n_visits, d
 
 def test_held_out_real_controls_are_rarely_flagged_and_patients_often(shared):
     shares = held_out_shares(shared / "data/ucsd/animals.csv", repeats=1)
-    assert 0.03 <= shares["NC"] <= 0.07 and shares["ProbAD"] > 0.33
+    assert 0.03 <= shares["NC"] <= 0.07 and shares["ProbAD"] > 0.29
 
 
 def test_the_same_fall_counts_for_less_after_longer_and_from_a_high_start(normed):

@@ -9,6 +9,7 @@ from .parts import part
 
 DECLINE_Z = -1.6448536269514722  # 5% of a normal distribution is below it.
 DAYS_A_YEAR = 365.25
+ANSCOMBE = 0.375
 # The regression's terms. Its two variances follow them in a row of coefficients.
 CONSTANT, FIRST_COUNT, YEARS, PRACTICE, RETESTS = range(5)
 N_TERMS, N_COEFFICIENTS = 5, 7
@@ -17,14 +18,13 @@ STRETCH = 2.0  # An interval is covered up to this factor outside the controls' 
 
 @part("CHNG")
 class Change(NamedTuple):
-    """Regressions of a later count on the first, each count raised to `power`.
+    """Regressions of a later count on the first, both as square roots.
 
     `dated` is used where the interval is known. It is empty if the controls had no dates.
     """
 
     source: U8
     seconds: float
-    power: float
     most_retests: float
     shortest_years: float
     longest_years: float
@@ -44,18 +44,18 @@ class Verdict(NamedTuple):
 @kernel
 def valid_change(model: U8, change: Change) -> bool:
     sized = len(change.undated) == N_COEFFICIENTS and len(change.dated) in (0, N_COEFFICIENTS)
-    return sized and 0 < change.power <= 1 and change.most_retests >= 1
+    return sized and change.most_retests >= 1
 
 
 @kernel
-def raised(count: float, power: float) -> float:
-    """The scale of the regression. The offset is Anscombe's, for the square root of a count."""
-    return math.exp(power * math.log(count + 0.375))
+def rooted(count: float) -> float:
+    """A high count varies more than a low one, and its root (Anscombe's) does not."""
+    return math.sqrt(count + ANSCOMBE)
 
 
 @kernel
-def lowered(value: float, power: float) -> float:
-    return max(math.exp(math.log(value) / power) - 0.375, 0.0) if value > 0 else 0.0
+def unrooted(value: float) -> float:
+    return max(max(value, 0.0) ** 2 - ANSCOMBE, 0.0)
 
 
 @kernel
@@ -65,7 +65,7 @@ def change_terms(
     """Time and retests go no further than the controls' did."""
     retests = min(retests, change.most_retests)
     years = min(max(years, change.shortest_years), change.longest_years) if years > 0 else 0.0
-    return 1.0, raised(first, change.power), years, 1 - 1 / retests, retests
+    return 1.0, rooted(first), years, 1 - 1 / retests, retests
 
 
 @kernel
@@ -87,9 +87,9 @@ def judge_change(
     for k in range(N_TERMS):
         middle += fit[k] * terms[k]
     deviation = math.sqrt(fit[N_TERMS] + fit[N_TERMS + 1] * terms[YEARS if dated else RETESTS])
-    z = (raised(count, change.power) - middle) / deviation
-    lowest = lowered(middle + DECLINE_Z * deviation, change.power)
-    return Verdict(z, 1.0 if z < DECLINE_Z else 0.0, lowered(middle, change.power), lowest)
+    z = (rooted(count) - middle) / deviation
+    lowest = unrooted(middle + DECLINE_Z * deviation)
+    return Verdict(z, 1.0 if z < DECLINE_Z else 0.0, unrooted(middle), lowest)
 
 
 @entry

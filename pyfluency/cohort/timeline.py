@@ -14,6 +14,7 @@ from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.options import NormOptions
 from ..io.cells import as_text
+from ..io.keys import visit_codes
 from ..io.names import spaced
 from .dates import NO_DATE, READINGS, as_date
 from .joining import VISIT_DATE, in_visit_order
@@ -42,7 +43,7 @@ class Timeline(NamedTuple):
 def timeline_of(lists: Lists, options: NormOptions) -> Timeline:
     """Dates come from the column for them, or else from visit labels that are dates."""
     rows = lists.table.select(KEYS[:2]).to_pandas().astype("string")
-    visit = rows.groupby([*KEYS[:2]], dropna=False, sort=False).ngroup().to_numpy()
+    visit = visit_codes(lists.table)
     if name := _date_column(lists, options.date_column):
         rows[_DATE] = as_text(lists.column(name)).to_pandas().astype("string")
     visits = rows.groupby(visit).first().assign(number=lambda own: own.index)

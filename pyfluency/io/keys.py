@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..core.errors import InputError
 from ..core.keywords import flag
+from ..core.lists import KEYS
 from ..core.options import ReadOptions
 from .cells import (
     Indices,
@@ -57,6 +59,16 @@ def identity(keys: Sequence[Any]) -> list[pa.Array]:
         pc.utf8_lower(pc.utf8_normalize(labels.dictionary, "NFKC")), r"\.0+$", ""
     )
     return [participant, folded.take(labels.indices), task]
+
+
+def visit_codes(table: pa.Table) -> NDArray[np.int64]:
+    """Each list's participant and visit as one code, from 0 in the order of first appearance."""
+    person, visit = (
+        key.dictionary_encode(null_encoding="encode").indices.to_numpy()
+        for key in identity(table.select(KEYS).columns)[:2]
+    )
+    both = pa.array(person.astype(np.int64) << 32 | visit)
+    return both.dictionary_encode().indices.to_numpy().astype(np.int64)
 
 
 def count_groups(sheet: Sheet, names: Sequence[str | None]) -> int:

@@ -15,7 +15,7 @@ from pyfluency_kernels.change import (
     YEARS,
     Change,
     change_terms,
-    raised,
+    rooted,
 )
 
 from ..cohort.retests import retests_of
@@ -25,7 +25,6 @@ from ..scoring.scored import Scored
 FEWEST_RETESTED = 20
 FEWEST_FOR_A_TERM = 10  # people in whom it varies
 LEAST_OF_ITS_OWN = 0.05  # the share of a term's variance that the earlier terms must leave
-POWERS = (1.0, 0.75, 0.5)
 
 
 def fit_change(piece: Scored, timeline: Timeline) -> Change | None:
@@ -41,20 +40,12 @@ def fit_change(piece: Scored, timeline: Timeline) -> Change | None:
     shortest, longest = (float(f"{end:.2g}") for end in span)
     most = np.sort(np.bincount(person))[-FEWEST_FOR_A_TERM]
     source = np.frombuffer(f"{len(rows)} retests of {n_people} controls".encode(), np.uint8)
-    nothing, fits = np.empty(0), []
-    for power in POWERS:
-        plan = Change(
-            source, piece.planned_seconds, power, float(most), shortest, longest, nothing, nothing
-        )
-        terms = np.array([change_terms(plan, *own) for own in zip(counts[firsts], earlier, years)])
-        later = np.array([raised(count, power) for count in counts[rows]])
-        residuals = later - terms @ _weights(terms, later, person, RETESTS)
-        if residuals.std() < 1e-6:
-            return None
-        # Box and Cox: the likelihood of the counts themselves, whatever their scale.
-        stretch = np.log(power * later / (counts[rows] + 0.375)).mean()
-        fits.append((np.log(residuals.std()) - stretch, plan, terms, later))
-    _, plan, terms, later = min(fits, key=lambda fit: fit[0])
+    nothing = np.empty(0)
+    plan = Change(source, piece.planned_seconds, float(most), shortest, longest, nothing, nothing)
+    terms = np.array([change_terms(plan, *own) for own in zip(counts[firsts], earlier, years)])
+    later = np.array([*map(rooted, counts[rows])])
+    if np.std(later - terms @ _weights(terms, later, person, RETESTS)) < 1e-6:
+        return None
     return plan._replace(
         undated=_coefficients(terms, later, person, RETESTS),
         dated=_coefficients(terms[dated], later[dated], person[dated], YEARS)
@@ -80,8 +71,8 @@ def _weights(terms: F64, later: F64, person: I64, time: int) -> F64:
 def _coefficients(terms: F64, later: F64, person: I64, time: int) -> F64:
     """The weights, then the variance at no time and its growth with time.
 
-    The variance is that of falls in people who were left out of the fit, since a count falls
-    less far than it rises. Student's t widens it for a small sample.
+    The variance is that of falls in people who were left out of the fit, since falls and rises
+    differ in spread. Student's t widens it for a small sample.
     """
     weights, residuals = _weights(terms, later, person, time), np.empty(len(later))
     fold, used = np.unique(person, return_inverse=True)[1] % 10, terms[:, weights != 0]

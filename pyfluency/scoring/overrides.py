@@ -1,5 +1,6 @@
 """A reviewer's corrections: the table that `--words` wrote, edited and read back."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -25,6 +26,7 @@ from .audit import with_columns
 from .engine import Trail
 
 IGNORE = "ignore"
+_GUARD = re.compile(r"^'(?=\s*[=+@-])")  # what kept a cell from running as a formula
 VERDICTS = {name: 1 + i for i, name in enumerate(STATUSES)} | {"aside": IS_ASIDE, IGNORE: IGNORED}
 # Reads lists with or without telling talk from responses.
 Reader = Callable[[Lists, bool], tuple[Trail, pa.Table]]
@@ -100,7 +102,9 @@ class Overrides:
         self._unmatched: dict[int, Override] = {}
         self._moved: dict[int, Override] = {}  # rows of format 1, at their words' present places
         for row, values in enumerate(zip(*cells), 2):
-            override = self._checked(Override(row, *((v or "").strip() or None for v in values)))
+            override = self._checked(
+                Override(row, *(_GUARD.sub("", v or "").strip() or None for v in values))
+            )
             if not rulings[row - 2]:
                 override = override._replace(word=None, status=None)
             alike = self._by_response[override.participant, _plain(override.response or "")]

@@ -14,7 +14,7 @@ from pyfluency_kernels.totals import finish_totals
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..io.cells import as_array
-from ..io.keys import identity
+from ..io.keys import visit_codes
 from .scored import Scored
 from .task import TaskEngine
 
@@ -36,7 +36,7 @@ def totals_of(pieces: Sequence[Scored], engines: Sequence[TaskEngine]) -> list[S
     if not (pieces := [piece for piece in pieces if letter_bit(piece.engine)]):
         return []
     facts = pa.concat_tables([piece.lists.table for piece in pieces])
-    visit = _visits(facts)
+    visit = visit_codes(facts)
     n, sizes = visit.max() + 1, [len(piece.lists) for piece in pieces]
     places = [p for p in pieces[0].scores if all(p in piece.scores for piece in pieces)]
     sums: Any = np.column_stack(
@@ -70,15 +70,6 @@ def spelled(letters: int) -> str:
     """A set of letters as people write it: F+A+S, C+F+L."""
     own = [letter for place, letter in enumerate(ascii_uppercase) if letters >> place & 1]
     return "+".join({"AFS": "FAS", "MPR": "PMR"}.get("".join(own), own))
-
-
-def _visits(facts: pa.Table) -> I64:
-    """Each list's participant and visit, as one code from 0."""
-    person, visit = (
-        as_array(key).dictionary_encode(null_encoding="encode").indices.to_numpy()
-        for key in identity(facts.select(KEYS[:2]).columns)
-    )
-    return np.unique(person.astype(np.int64) << 32 | visit, return_inverse=True)[1]
 
 
 def _visit_lists(facts: pa.Table, visit: I64, like: Lists) -> Lists:

@@ -72,7 +72,7 @@ def test_each_visit_that_is_left_out_is_counted_once():
     ids, visits = data["participant"].unique(), data.groupby(["participant", "visit"]).ngroups
     data.loc[data["participant"].isin(ids[:2]) & (data["visit"] == 1), "group"] = "other"
     data.loc[data["participant"].isin(ids[1:4]) & (data["visit"] == 1), "response"] = "refused"
-    result = pf.evaluate(data, **QUICK, history=True)
+    result = pf.evaluate(data, **QUICK, negative="control", history=True)
     assert result["left_out"] == {"no outcome": 2, "no list that can be used": 2}
     assert result["n_visits"] == visits - 4 and "Left out 2 animals lists" in str(result["notes"])
     assert "also used each person's history" in wording.verdict(result)

@@ -77,7 +77,7 @@ def test_change_is_the_residual_over_its_deviation(count, first, retests, years)
     )
     out, days = np.empty((4, 1)), math.nan if years is None else years * 365.25
     tests = np.array([[count], [60], [first], [retests], [days]], float)
-    judge_changes(Change(NO_TEXT, 60.0, 0.5, 4.0, 1.0, 3.0, undated, dated), tests, out)
+    judge_changes(Change(NO_TEXT, 60.0, 4.0, 1.0, 3.0, undated, dated), tests, out)
     now, then, k = (count + 0.375) ** 0.5, (first + 0.375) ** 0.5, min(retests, 4)
     if years is None:
         z = (now - (2 + 0.6 * then + 0.2 * (1 - 1 / k) - 0.1 * k)) / (0.1 + 0.02 * k) ** 0.5

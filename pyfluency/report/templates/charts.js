@@ -33,7 +33,7 @@ function histogram(title, values, noun, { top, isCount, format = brief }) {
 }
 
 /** A value at each visit, from 0 up. Dates set the spacing, and a visit without a value leaves a gap.
- * `floors` are drawn as short dashed lines, and `limit` as one across. */
+ * `floors` are drawn as short marks, and `limit` as a dashed line. */
 function trend(title, visits, values, { top, limit, floors = [], format = brief } = {}) {
   const labels = visits.map(visitName), days = visits.map((visit) => visit.day), span = days.at(-1) - days[0];
   const dated = days.every((day) => day != null) && span > 0;
@@ -56,7 +56,7 @@ function trend(title, visits, values, { top, limit, floors = [], format = brief 
       label(43, y(value) + 4, top ? `${100 * value}%` : String(value), "end")]),
     limit != null && line(48, y(limit), 392, y(limit), "limit"),
     values.map((value, i) => [
-      named[i] && name(i), floors[i] != null && line(x(i) - 7, y(floors[i]), x(i) + 7, y(floors[i]), "floor"),
+      named[i] && name(i), floors[i] != null && line(x(i) - 12, y(floors[i]), x(i) + 12, y(floors[i]), "floor"),
       value == null ? numbered[i] && label(x(i), 110, "n/a") : [
         values[i - 1] != null && line(x(i - 1), y(values[i - 1]), x(i), y(value), "trend"),
         s("circle", { class: "mark", cx: x(i), cy: y(value), r: 3.5 }),

@@ -6,7 +6,7 @@ const collator = new Intl.Collator("en", { numeric: true });
 
 /** A column has a `title`, a `value` of a row, and perhaps a `format` or its own `cell`. */
 function table(columns, rows, { heading = (column) => column.title, sorted, marked } = {}) {
-  const kind = (column) => (column.text ? "text" : null);
+  const kind = (column) => (column.text ? `text${column.title === "Visit" ? " unbroken" : ""}` : null);
   const head = (column) => h("th", { class: kind(column), "aria-sort": sorted?.(column) }, heading(column));
   const cell = (column, row) =>
     h("td", { class: kind(column) }, column.cell ? column.cell(row) : shown(column.value(row), column.format));
