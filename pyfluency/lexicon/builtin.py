@@ -57,9 +57,12 @@ def category_draft(task: str, languages: Languages) -> Draft:
     wordings = []
     for language, own in zip(languages, named):
         names: dict[str, tuple[str, ...]] = defaultdict(tuple)
-        for _, entry in own:
-            names[entry.word] += entry.aliases
         words = family_settings(language, family)
+        for _, entry in own:
+            owned = (
+                f"{my} {name}" for my in words.get("possessives", ()) for name in entry.aliases
+            )
+            names[entry.word] += (*entry.aliases, *owned)
         lists = {name: list(words.get(name, ())) for name in LISTS}
         lists["outside"] += [name for base, e in own if base not in members for name in e.aliases]
         fillers = language.fillers + words.get("fillers", [])

@@ -55,6 +55,8 @@ class Claims:
                 self.claim_forms(wording.language)
                 if not wording.language.is_source:
                     self.doubt_common_words()
+                else:
+                    self.allow_spaces(wording.language)
 
     def claim(self, names: Iterable[str], meaning: int) -> None:
         for name in names:
@@ -80,6 +82,14 @@ class Claims:
                 self.claim(turned, number | reason.ALIAS << REASON_SHIFT | role.WHOLE)
         for number, name in () if self.draft.compounds else self.explained(language):
             self.claim([name], number | reason.MODIFIED << REASON_SHIFT | role.SOLID)
+
+    def allow_spaces(self, language: Language) -> None:
+        """An alias "toe nail" keeps running text from reading that as a toe and a nail."""
+        for _, (usual, *others) in self.numbered:
+            for name in others:
+                if " " in name and name.replace(" ", "") == usual:
+                    for form in (name, *self.forms(language, [name])):
+                        self.meanings[self.fold(form)] &= ~role.SOLID
 
     def doubt_common_words(self) -> None:
         """A name that is far commoner than its entry is mostly another word: "tenía", "vers"."""

@@ -32,6 +32,11 @@ CATEGORIES = {
     "vehicles": ["conveyance.n.03"],
     "boats": ["vessel.n.02"],
     "verbs": [],
+    "occupations": ["person.n.01", "occupation.n.01", "discipline.n.01"],
+    "furniture": ["furnishing.n.02", "home_appliance.n.01"],
+    "body_parts": ["body_part.n.01"],
+    "countries": ["country.n.02"],
+    "sports": ["sport.n.01"],
 }
 
 scorer = cache(pf.Scorer)
@@ -138,7 +143,8 @@ def test_common_words_outside_a_category_are_not_taken_for_members(wordnet, task
     outside = outside_words(wordnet, task)
     words = read_words(task, [[word] for word in outside])
     taken = words.response[words.status.isin(FOUND) & (words.reason != "sounds alike")].tolist()
-    assert len(taken) < 0.01 * len(outside), taken
+    # Occupations credit fields of work ("sales", "police"), which WordNet files elsewhere.
+    assert len(taken) < (0.02 if task == "occupations" else 0.01) * len(outside), taken
 
 
 def troyer_switch_counts(shared):
