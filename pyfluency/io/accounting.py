@@ -12,7 +12,7 @@ from pyfluency_kernels.arrays import F64
 from ..core.errors import InputError
 from .cells import Indices, as_text, mask, missing, owners_of, present, share, trimmed
 from .keys import changes, codes, count_groups
-from .names import is_aside, rank, spaced
+from .names import LIKE_FACTS, is_aside, rank, spaced
 from .plan import Plan
 from .request import Request, Tasks
 from .responses import Block, blocks_of, cells_of, is_wordy
@@ -42,7 +42,8 @@ def check_columns(sheet: Sheet, plan: Plan, names: list[str]) -> None:
     for block in blocks_of(names) if plan.options.response_column is None else ():
         cells = cells_of(sheet, block)
         described = is_aside(block.stem) or re.search(_OF_A_RESPONSE, block.stem)
-        if described or not is_wordy(cells) or _restates(sheet, plan, block):
+        fact = len(block.columns) == 1 and re.fullmatch("|".join(LIKE_FACTS.values()), block.stem)
+        if described or fact or not is_wordy(cells) or _restates(sheet, plan, block):
             continue
         texts = cells.to_pylist()
         # A fact such as a town is given for everyone, and repeats.

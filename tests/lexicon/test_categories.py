@@ -161,6 +161,11 @@ def test_lists_bear_out_a_heading(tmp_path):
     assert sorted(tasks_read(tmp_path, columns)) == ["animals"] * 2 + ["occupations"] * 2
 
 
+def test_a_participants_own_occupation_is_not_part_of_the_list(tmp_path):
+    columns = {"id": ["a", "b"], "occupation": ["nurse", "baker"], "jobs": JOBS}
+    assert tasks_read(tmp_path, columns) == ["occupations"] * 2
+
+
 def test_a_task_column_may_use_the_singular(tmp_path):
     columns = {"id": ["a", "b"], "category": "occupation", "response": JOBS}
     assert tasks_read(tmp_path, columns) == ["occupations"] * 2
