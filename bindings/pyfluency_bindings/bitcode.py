@@ -10,13 +10,14 @@ import os
 import subprocess
 import sys
 import tempfile
-import warnings
 from pathlib import Path
 
 import llvmlite.binding as llvm
-import numba
 
-from pyfluency_kernels.jit import ENTRY_OPTIONS, cache_directory, source_digest
+from pyfluency_kernels.cache import fetch, store
+from pyfluency_kernels.internals.linking import ENTRY_OPTIONS
+from pyfluency_kernels.internals.machine_code import llvm_ir
+from pyfluency_kernels.jit import source_digest
 
 from . import comparisons, exporting, exports
 from .exporting import EXPORTS
@@ -39,15 +40,16 @@ def portable_bitcode(checked: bool = False) -> bytes:
     files = exporting.__file__, exports.__file__, comparisons.__file__, __file__
     sources = b"".join(Path(file).read_bytes() for file in files) + bytes([checked])
     name = f"library-{source_digest()}-{hashlib.sha256(sources).hexdigest()[:16]}.bc"
-    path = cache_directory() / name
-    if not path.exists():
-        log.info("Compiling the kernels for C, once. It takes about a minute.")
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            own = {"PYFLUENCY_CACHE_DIR": folder, "NUMBA_BOUNDSCHECK": str(int(checked))}
-            command = [sys.executable, "-m", __name__, str(Path(folder, name))]
-            _follow(command, os.environ | PORTABLE | own)
-            Path(folder, name).replace(path)
-    return path.read_bytes()
+    if (stored := fetch(name)) is not None:
+        return stored.tobytes()
+    log.info("Compiling the kernels for C, once. It takes about a minute.")
+    with tempfile.TemporaryDirectory() as folder:
+        own = {"PYFLUENCY_CACHE_DIR": folder, "NUMBA_BOUNDSCHECK": str(int(checked))}
+        _follow(
+            [sys.executable, "-m", __name__, str(Path(folder, name))], os.environ | PORTABLE | own
+        )
+        store(name, bitcode := Path(folder, name).read_bytes())
+    return bitcode
 
 
 def _follow(command: list[str], environment: dict[str, str]) -> None:
@@ -63,10 +65,9 @@ def _compile() -> bytes:
     module, symbols = llvm.parse_assembly(""), {}
     for step, (function, signature) in enumerate(EXPORTS.items(), 1):
         print(f"  {step} of {len(EXPORTS)}: {function.__name__}", flush=True)
-        options = ENTRY_OPTIONS | {"no_cpython_wrapper": True}
-        (compiled,) = numba.njit(signature, **options)(function).overloads.values()
-        symbols[compiled.fndesc.mangled_name] = SYMBOL.format(function.__name__)
-        module.link_in(llvm.parse_assembly(compiled.library.get_llvm_str()))
+        symbol, text = llvm_ir(function, signature, ENTRY_OPTIONS)
+        symbols[symbol] = SYMBOL.format(function.__name__)
+        module.link_in(llvm.parse_assembly(text))
     for value in (*module.functions, *module.global_variables):
         if value.name in symbols:
             value.name, value.visibility = symbols[value.name], "hidden"
@@ -77,5 +78,4 @@ def _compile() -> bytes:
 
 if __name__ == "__main__":
     logging.disable()
-    warnings.filterwarnings("ignore", "Cannot cache")  # this process's cache is thrown away
     Path(sys.argv[1]).write_bytes(_compile())

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias, get_type_hints
 
-from numba.core import types
+from numba import types
 from numba.extending import intrinsic
 
 from pyfluency_kernels.arrays import U8

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from numba.core import types
+from numba import types
 
 from pyfluency_kernels import __version__, status
 from pyfluency_kernels.cautions import BAD_COVARIATE, CAUTIONS, NOT_VALID

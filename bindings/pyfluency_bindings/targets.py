@@ -5,13 +5,12 @@ import logging
 import platform
 import re
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 import llvmlite.binding as llvm
 
-from pyfluency_kernels.jit import cache_directory
+from pyfluency_kernels.cache import fetch, store
 
 
 class Target(NamedTuple):
@@ -109,13 +108,12 @@ def machine_code(bitcode: bytes, target: Target, cpu: str | None = None) -> byte
     elif cpu:
         target = target._replace(cpu=cpu)
     digest = hashlib.sha256(bitcode + repr(target).encode() + Path(__file__).read_bytes())
-    path = cache_directory() / f"library-{digest.hexdigest()[:32]}.o"
-    if not path.exists():
-        logging.getLogger("pyfluency").info("Optimising for %s, once.", target.llvm)
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            Path(folder, path.name).write_bytes(_compile(bitcode, target))
-            Path(folder, path.name).replace(path)
-    return path.read_bytes()
+    name = f"library-{digest.hexdigest()[:32]}.o"
+    if (stored := fetch(name)) is not None:
+        return stored.tobytes()
+    logging.getLogger("pyfluency").info("Optimising for %s, once.", target.llvm)
+    store(name, code := _compile(bitcode, target))
+    return code
 
 
 def _compile(bitcode: bytes, target: Target) -> bytes:

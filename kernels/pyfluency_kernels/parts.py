@@ -15,11 +15,11 @@ from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar, get_type_hint
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import types
+from numba import types
 from numba.extending import intrinsic, overload
 
 from .arrays import F32, F64, I16, I32, I64, U8, U16, U32, U64
-from .jit import OPTIONS
+from .internals.linking import OPTIONS
 
 Link: TypeAlias = Annotated[Any, "link"]
 Links: TypeAlias = Annotated[Any, "links"]

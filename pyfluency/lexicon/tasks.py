@@ -1,7 +1,6 @@
 """A task by name, compiled once and then read from the cache."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -9,19 +8,17 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from pyfluency_kernels import status
+from pyfluency_kernels.cache import fetch, store
 from pyfluency_kernels.container import pack, unpack
-from pyfluency_kernels.jit import cache_directory, source_digest
+from pyfluency_kernels.jit import source_digest
 from pyfluency_kernels.measures.clusters import CLUSTERINGS
 from pyfluency_kernels.model import Task
-from pyfluency_kernels.validate import validate
 
 from ..core.errors import InputError
 from ..core.model_file import make_root
 from ..core.notices import Notice
 from ..core.options import ScoringOptions
 from ..io.names import SWITCH
-from ..io.saving import whole_file
 from .language import (
     Languages,
     built_in_languages,
@@ -84,17 +81,9 @@ def _checked_languages(task: str, language: str | None) -> Languages:
 @lru_cache(16)
 def _cached(name: str, options: ScoringOptions) -> Task:
     key = hashlib.sha256(f"{_sources_stamp()} {options}".encode()).hexdigest()[:16]
-    path = (
-        cache_directory() / f"lexicons-{source_digest()}" / f"{name}-{key}.pfm".replace(SWITCH, "-")
-    )
-    with suppress(OSError):
-        if validate(model := np.fromfile(path, np.uint8)) == status.OK:
-            return unpack(model).tasks[0]
-    model = pack(make_root([_compile(name, options, [])], {}))
-    with suppress(OSError, InputError):
-        path.parent.mkdir(exist_ok=True)
-        with whole_file(path) as temporary:
-            model.tofile(temporary)
+    place = f"lexicons-{source_digest()}/{name.replace(SWITCH, '-')}-{key}"
+    if (model := fetch(place)) is None:
+        store(place, model := pack(make_root([_compile(name, options, [])], {})))
     return unpack(model).tasks[0]
 
 

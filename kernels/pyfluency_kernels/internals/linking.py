@@ -113,3 +113,9 @@ class EntryCompiler(Compiler):
         finally:
             if collecting:
                 gc.enable()
+
+
+# Without Numba's runtime, arrays carry no reference count and an allocation fails to compile.
+_COMMON = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = _COMMON | {"pipeline_class": InnerCompiler}
+ENTRY_OPTIONS = _COMMON | {"pipeline_class": EntryCompiler}
