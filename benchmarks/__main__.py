@@ -10,8 +10,6 @@ from importlib.metadata import version
 
 from llvmlite.binding import get_host_cpu_name
 
-from .workload import SHARED, UCSD
-
 # Each section's module and arguments.
 SECTIONS: dict[str, list[object]] = {
     "targets": [],
@@ -20,8 +18,8 @@ SECTIONS: dict[str, list[object]] = {
     "measures": [],
     "forest": ["scikit-learn", "onnxruntime", "onedal"],
     "archive": [],
-    "ica": [SHARED / "data/snafu/sample.csv"],
-    "evaluate": [UCSD],
+    "ica": [],
+    "evaluate": [],
     "battery": ["speed"],
 }
 DEFAULT = ["targets", "interfaces", "hosts", "measures", "forest"]
@@ -56,12 +54,13 @@ def main() -> None:
     known = f"any of {', '.join(SECTIONS)}, or all; by default {', '.join(DEFAULT)}"
     parser.add_argument("sections", nargs="*", metavar="SECTION", help=known)
     parser.add_argument("--lists", type=int, help=f"the largest size for {', '.join(SIZED)}")
+    parser.add_argument("--study", metavar="FILE", help="real lists, with the columns of UCSD's")
     options = parser.parse_args()
     sections = list(SECTIONS) if options.sections == ["all"] else options.sections or DEFAULT
     if not set(sections) <= set(SECTIONS):
         parser.error(f"a section is {known}")
-    if not UCSD.exists():
-        parser.error(f"{UCSD} is missing. docs/benchmarks.md says what the benchmarks read.")
+    if options.study:
+        os.environ["BENCHMARK_STUDY"] = options.study
     print(hardware())
     failed = [section for section in sections if not run(section, options.lists)]
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -1,14 +1,16 @@
-"""How many of UCSD's visits are flagged as reliable decline, in people left out of the fit."""
+"""How many of UCSD's visits are flagged as reliable decline, in people left out of the fit.
+
+python -m benchmarks.change animals.csv
+"""
 
 import logging
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import pyfluency as pf
-
-from .workload import UCSD
 
 
 def held_out_shares(path: Path, repeats: int = 5, folds: int = 10) -> pd.Series:
@@ -28,4 +30,4 @@ def held_out_shares(path: Path, repeats: int = 5, folds: int = 10) -> pd.Series:
 
 if __name__ == "__main__":
     logging.disable()
-    print(held_out_shares(UCSD)[["NC", "ProbAD"]].map("{:.1%}".format).to_string())
+    print(held_out_shares(Path(sys.argv[1]))[["NC", "ProbAD"]].map("{:.1%}".format).to_string())

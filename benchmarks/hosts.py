@@ -18,13 +18,12 @@ from typing import NamedTuple
 import numpy as np
 
 import pyfluency as pf
-from benchmarks.workload import score_table
 from pyfluency.core.lists import Lists
 from pyfluency.scoring.engine import batch_of
 from pyfluency_bindings.build import build
 
 from .programs import c_program, dotnet_command, java_command, r_command, run
-from .workload import OUTCOME, UCSD, real_lists
+from .workload import OUTCOME, drawn_lists, score_table, study_file
 
 NEEDS = {"c": ["cc"], "java": ["cc", "cmake", "javac"], "wasm": ["node"]}
 NEEDS |= {"r": ["cc", "Rscript"], "dotnet": ["cc", "dotnet"]}
@@ -94,13 +93,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lists", type=int, default=100_000, help="the largest batch")
     largest = parser.parse_args().lists
-    model = pf.train(UCSD, method="clark", **OUTCOME)
+    model = pf.train(study_file(), method="clark", **OUTCOME)
     hosts = [host for host in HOSTS if all(map(shutil.which, NEEDS[host]))]
 
     print("| host | lists | µs to score a list | ÷ Python | ÷ C | peak MB | µs to predict |")
     print("|---" + "|--:" * 6 + "|")
     for n in sorted({1, min(1_000, largest), largest}):
-        lists = real_lists(n)
+        lists = drawn_lists(n)
         # Hosts take turns, so that a slow spell of the machine does not fall on one.
         turns = [
             (jit_seconds(model, lists), [timing(h, "score", model, lists, MEASURES) for h in hosts])

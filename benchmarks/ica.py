@@ -1,12 +1,10 @@
 """The sparse ICA fit against scikit-learn's FastICA on the dense matrix, on one thread.
 
-    python -m benchmarks.ica LISTS.csv
+    python -m benchmarks.ica
 
-The file has a word a row, in the columns id, listnum and item. If it has a category column, the
-animals are used. Words are taken as typed, the first 20 different ones of each list.
+Words are taken as typed: the first 20 different ones of each of the study's first 300 lists.
 """
 
-import sys
 import tracemalloc
 from collections.abc import Callable
 from typing import Any
@@ -16,20 +14,20 @@ import pandas as pd
 from sklearn.decomposition import FastICA
 from threadpoolctl import threadpool_limits
 
+import pyfluency as pf
 from pyfluency.learn.ica import fit_projection, project_lists
 from pyfluency_kernels.words import Words
 
 from .timing import cost, cpu_seconds
+from .workload import study_file
 
-N_COMPONENTS, N_WORDS = 20, 20
+N_COMPONENTS, N_WORDS, N_LISTS = 20, 20, 300
 
 
-def read_lists(path: str) -> list[np.ndarray]:
-    table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    if "category" in table:
-        table = table[table["category"] == "animals"]
-    entries = table.assign(entry=pd.factorize(table["item"])[0]).groupby(["id", "listnum"])["entry"]
-    return [words.unique()[:N_WORDS] for _, words in entries]
+def read_lists() -> list[np.ndarray]:
+    lists = pf.read(study_file(), "animals").responses[:N_LISTS]
+    entries = lists.flatten().dictionary_encode().indices.to_numpy()
+    return [pd.unique(own)[:N_WORDS] for own in np.split(entries, lists.offsets.to_numpy()[1:-1])]
 
 
 def as_words(lists: list[np.ndarray]) -> Words:
@@ -58,8 +56,8 @@ def measure(work: Callable[[], Any]) -> tuple[Any, float, float]:
     return results[0], seconds, peak / 1e6
 
 
-def main(path: str) -> None:
-    lists = read_lists(path)
+def main() -> None:
+    lists = read_lists()
     words, many = as_words(lists), as_words(lists * 100)
     ours = project_lists(fit_projection(words, N_COMPONENTS), words)
     projection, seconds, memory = measure(lambda: fit_projection(words, N_COMPONENTS))
@@ -76,7 +74,5 @@ def main(path: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
     with threadpool_limits(1):
-        main(sys.argv[1])
+        main()

@@ -19,7 +19,7 @@ from pyarrow import csv
 import pyfluency as pf
 
 from .timing import CLI, Cost, command_cost, cost, duration, in_new_process, table
-from .workload import OUTCOME, UCSD, real_lists
+from .workload import OUTCOME, drawn_lists, study_file
 
 IN_MEMORY = ("lists", "pandas", "Arrow")
 VISITS = 4
@@ -36,7 +36,7 @@ def word_rows(responses: pa.ListArray) -> pa.Table:
 def lists_as(form: str, count: int, folder: Path) -> Any:
     if form == "CSV file":
         return folder / f"{count}.csv"
-    responses = real_lists(count).responses
+    responses = drawn_lists(count).responses
     if form == "pandas":
         return word_rows(responses).to_pandas()
     if form == "lists":
@@ -49,19 +49,19 @@ def lists_as(form: str, count: int, folder: Path) -> Any:
 
 def study_as(form: str) -> Any:
     if form == "pandas":
-        return csv.read_csv(UCSD).to_pandas()
-    lists = pf.read(UCSD)
+        return csv.read_csv(study_file()).to_pandas()
+    lists = pf.read(study_file())
     rows = lists.table.append_column("responses", lists.responses)
     return rows.to_pylist() if form == "lists" else rows
 
 
 def prepare(folder: Path, sizes: list[int]) -> None:
     """Write the inputs of the commands, and leave every kernel in the cache."""
-    pf.train(UCSD, **OUTCOME).save(folder / "model.pfm")
+    pf.train(study_file(), **OUTCOME).save(folder / "model.pfm")
     pf.load(folder / "model.pfm").predict([["cat"]])
     for count in sizes:
         options = csv.WriteOptions(quoting_style="none")
-        csv.write_csv(word_rows(real_lists(count).responses), folder / f"{count}.csv", options)
+        csv.write_csv(word_rows(drawn_lists(count).responses), folder / f"{count}.csv", options)
 
 
 def quickest(run: Callable[[], Cost]) -> Cost:
@@ -85,7 +85,7 @@ def python_costs(feature: str, form: str, sizes: list[int], folder: Path) -> lis
 
 def command_costs(feature: str, sizes: list[int], folder: Path) -> list[Cost]:
     output, report = ["-o", folder / "out.csv"], ["--report", folder / "report.html"]
-    study = [UCSD, *chain(*((f"--{name}", value) for name, value in OUTCOME.items()))]
+    study = [study_file(), *chain(*((f"--{name}", value) for name, value in OUTCOME.items()))]
     files = [[folder / f"{count}.csv", "--task", "animals", *output] for count in sizes]
     commands = {
         "score": [["score", *file] for file in files],

@@ -9,21 +9,24 @@ from functools import partial
 import numpy as np
 
 import pyfluency as pf
-from benchmarks.workload import score_table
 from pyfluency_kernels.declarations import GROUPS
 
+from .floor import floor_of
 from .timing import cpu_seconds, duration, table
-from .workload import UCSD, floor_seconds, real_lists
+from .workload import drawn_lists, score_table, study_file
 
 
 def main(count: int = 20_000) -> None:
-    lists = real_lists(count)
+    lists = drawn_lists(count)
     words = lists.responses.to_pylist()
     # Pauses that lengthen as a list goes on, since these lists were not timed.
     rng = np.random.default_rng(0)
     onsets = [np.cumsum(rng.exponential(np.linspace(1, 6, len(said)))) for said in words]
     timed = replace(lists, onsets=np.concatenate(onsets))
-    plain, projection = pf.Scorer("animals"), pf.ProximityICA().fit(pf.read(UCSD)).projection_
+    plain, projection = (
+        pf.Scorer("animals"),
+        pf.ProximityICA().fit(pf.read(study_file())).projection_,
+    )
     task = plain.parts.tasks[0]._replace(projection=projection)
     score = partial(score_table, pf.Scorer.from_parts(plain.parts._replace(tasks=[task])))
 
@@ -33,7 +36,7 @@ def main(count: int = 20_000) -> None:
             score, timed if group == "timing" else lists, ["counts", group]
         )
     works |= {"all": partial(score, lists, "all"), "all, timed": partial(score, timed, "all")}
-    floor, seconds = floor_seconds(words), cpu_seconds(*works.values())
+    floor, *seconds = cpu_seconds(floor_of(lists.responses), *works.values())
     costs = {"the floor": floor}
     costs |= {name: each - seconds[0] * name.startswith("+") for name, each in zip(works, seconds)}
     rows = ([name, duration(each / count), f"{each / floor:.2f}"] for name, each in costs.items())

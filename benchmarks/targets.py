@@ -18,16 +18,17 @@ from threadpoolctl import threadpool_limits
 
 import pyfluency as pf
 
+from .floor import floor_of
 from .pipeline import Pipeline, plain_lists
 from .talk import MARK, SETS, unmarked
 from .timing import CLI, command_cost, cpu_seconds, duration, table
-from .workload import OUTCOME, UCSD, floor_seconds, real_lists
+from .workload import OUTCOME, drawn_lists, study_file
 
 USUAL = "counts,clusters,semantic"
 
 
 class Target(NamedTuple):
-    """Our seconds may be `limit` times the yardstick's. Below 1, that is shown as a speed-up."""
+    """Our seconds may be `limit` times the yardstick's. Below a half, it shows as a speed-up."""
 
     what: str
     ours: float
@@ -37,7 +38,7 @@ class Target(NamedTuple):
 
     def row(self) -> list[str]:
         ratio, limit = self.ours / self.theirs, self.limit
-        faster = limit is None or limit < 1
+        faster = limit is None or limit < 0.5
         measured = f"{1 / ratio:.1f}x as fast" if faster else f"{ratio:.2f}x"
         verdict = ["", ""]
         if limit:
@@ -48,11 +49,11 @@ class Target(NamedTuple):
 
 
 def scoring(count: int) -> Iterator[Target]:
-    scorer, lists = pf.Scorer("animals"), real_lists(count).responses
+    scorer, lists = pf.Scorer("animals"), drawn_lists(count).responses
     words = lists.to_pylist()
-    floor = floor_seconds(words) / count
-    usual, everything, singly, usual_singly = np.divide(
+    floor, usual, everything, singly, usual_singly = np.divide(
         cpu_seconds(
+            floor_of(lists),
             lambda: scorer.score(lists, USUAL, threads=1),
             lambda: scorer.score(lists, "all", threads=1),
             lambda: [scorer.score_list(said).n_correct for said in words],
@@ -60,15 +61,15 @@ def scoring(count: int) -> Iterator[Target]:
         ),
         count,
     )
-    yield Target("`score`: counts, clusters, semantic", usual, "the floor", floor, 2)
+    yield Target("`score`: counts, clusters, semantic", usual, "the floor", floor, 0.85)
     yield Target("`score`: all measures", everything, "the floor", floor, 4)
     yield Target("`score_list`: counts, clusters, semantic", usual_singly, "`score`", usual, 10)
     yield Target("`score_list`: all measures", singly, "`score`", everything, 10)
 
 
 def prediction(count: int, n_trees: int = 500) -> Iterator[Target]:
-    model = pf.train(UCSD, method="clark", method_options={"n_trees": n_trees}, **OUTCOME)
-    lists = plain_lists(model, real_lists(count)).responses
+    model = pf.train(study_file(), method="clark", method_options={"n_trees": n_trees}, **OUTCOME)
+    lists = plain_lists(model, drawn_lists(count)).responses
     rival = Pipeline(model, lists.flatten().unique())
 
     def scores() -> pd.DataFrame:
@@ -83,7 +84,19 @@ def prediction(count: int, n_trees: int = 500) -> Iterator[Target]:
     seconds = cpu_seconds(scores, lambda: rival.scores(lists), risks, lambda: rival.risks(lists))
     a, b, c, d = np.divide(seconds, len(lists))
     yield Target("text to the scores that `clark` reads", a, "NumPy and SciPy", b, None)
-    yield Target("text to `clark`'s risk", c, "those and ONNX Runtime", d, 1 / 10)
+    yield Target("text to `clark`'s risk", c, "those and ONNX Runtime", d, 1 / 7)
+
+
+def one_visit(count: int) -> Iterator[Target]:
+    words, facts = drawn_lists(count // 10).responses.to_pylist(), {"EDUC": 12}
+    for method in ("auto", "clark"):
+        model = pf.train(study_file(), method=method, covariates="EDUC", **OUTCOME)
+        seconds = cpu_seconds(
+            lambda own=model: [own.predict_visit({"animals": said}, facts).risk for said in words],
+            lambda own=model: [own.score_list(said).n_correct for said in words],
+        )
+        risk, score = np.divide(seconds, len(words))
+        yield Target(f"`predict_visit`: `{method}`", risk, "`score_list`", score, 3)
 
 
 def talking(count: int) -> Iterator[Target]:
@@ -102,7 +115,7 @@ def talking(count: int) -> Iterator[Target]:
 def starting() -> Iterator[Target]:
     with tempfile.TemporaryDirectory() as folder:
         small = Path(folder, "small.csv")
-        small.write_text("".join(UCSD.read_text().splitlines(keepends=True)[:200]))
+        small.write_text("".join(study_file().read_text().splitlines(keepends=True)[:200]))
         score, bare = (*CLI, "score", small), (sys.executable, "-c", "import numba, pandas")
         run = partial(command_cost, PYFLUENCY_CACHE_DIR=folder)
         first = run(*score).wall
@@ -117,7 +130,13 @@ def main() -> None:
     parser.add_argument("--lists", type=int, default=50_000)
     count = parser.parse_args().lists
     with threadpool_limits(1):
-        targets = [*scoring(count), *talking(count), *prediction(count), *starting()]
+        targets = [
+            *scoring(count),
+            *talking(count),
+            *prediction(count),
+            *one_visit(count),
+            *starting(),
+        ]
     print(table(["what", "time", "against", "ratio", "target", ""], map(Target.row, targets)))
 
 

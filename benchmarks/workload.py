@@ -1,9 +1,8 @@
-"""The real lists that are timed, and the floor that they are timed against."""
+"""The study whose lists are timed: a simulated one, unless `BENCHMARK_STUDY` names a file."""
 
-import runpy
-import time
+import os
+from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -11,25 +10,30 @@ import pyarrow as pa
 import pyfluency as pf
 from pyfluency.cohort.results import Results
 from pyfluency.core.options import Names
+from pyfluency.io.output import write_table
 from pyfluency.scoring.scored import Wanted
 
-SHARED = Path(__file__).parents[2] / "shared"
-UCSD = SHARED / "data/ucsd/animals.csv"
 OUTCOME = {"outcome": "group", "positive": "ProbAD", "negative": "NC"}
 STUDY = {**OUTCOME, "covariates": "SEX,EDUC"}
+SIMULATED = Path(__file__).parents[1] / "build/simulated-study.csv"
 
 
-def real_lists(count: int) -> pf.Lists:
-    """Animal lists of older adults, drawn with replacement so that they come in no cycle."""
-    lists = pf.read(UCSD)
+@cache
+def study_file() -> Path:
+    """Animal lists of about a hundred people over eight visits, with the columns of UCSD's."""
+    if given := os.environ.get("BENCHMARK_STUDY"):
+        return Path(given)
+    words = pf.simulate_cohort(120, seed=0, n_visits=8).drop(columns="onset")
+    words["group"] = words["group"].map({"control": "NC", "impaired": "ProbAD"})
+    SIMULATED.parent.mkdir(exist_ok=True)
+    write_table(words.rename(columns={"sex": "SEX", "education": "EDUC"}), SIMULATED)
+    return SIMULATED
+
+
+def drawn_lists(count: int) -> pf.Lists:
+    """The study's lists, drawn with replacement so that they come in no cycle."""
+    lists = pf.read(study_file())
     return lists.take(np.random.default_rng(0).integers(0, len(lists), count))
-
-
-def floor_seconds(lists: list[list[str]]) -> float:
-    """The CPU time of the least work that scoring these lists can be."""
-    floor = runpy.run_path(str(SHARED / "experiments/scoring_floor.py"))["floor_seconds"]
-    with patch("time.perf_counter", time.process_time):
-        return floor(lists)
 
 
 def score_table(scorer: pf.Scorer, lists: pf.Lists, measures: Names) -> pa.Table:

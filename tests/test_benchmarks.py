@@ -11,8 +11,6 @@ import pyfluency as pf
 from benchmarks import interfaces, targets
 from benchmarks.__main__ import SECTIONS
 
-pytestmark = pytest.mark.usefixtures("shared")
-
 
 def test_the_command_prints_a_section_as_markdown():
     command = [sys.executable, "-m", "benchmarks", "archive", "--lists", "20"]

@@ -75,7 +75,12 @@ def test_a_test_that_was_not_given_is_no_baseline_and_no_decline(normed):
     )
     absent = pd.DataFrame({"id": "1", "visit": [1, 3], "task": "animals", "word": "refused"})
     found = normed.score(pd.concat([absent, words]), "change").set_index("visit").sort_index()
-    assert found.cautions.fillna("").tolist() == ["not_given", "no_baseline", "not_given", ""]
+    assert found.cautions.fillna("").tolist() == [
+        "not_given",
+        "no_baseline",
+        "not_given",
+        "undated",
+    ]
     assert found.change_z["4"] == judged(normed, {"visit": [1, 2]}, [20, 20]).change_z[1]
     assert np.isnan(found.reliable_decline["3"])
 
@@ -85,3 +90,22 @@ def test_change_needs_controls_who_came_back():
     for scorer in (pf.Scorer(), pf.fit_norms(words, adjust="none")):
         with pytest.raises(pf.InputError, match="repeat visits"):
             scorer.score(words, "change")
+
+
+@pytest.mark.parametrize(
+    ("visits", "caution"),
+    [
+        ({"visit": [1, 2], "Date of Testing": ["03/04/2005", "06/04/2020"]}, "undated"),
+        ({"visit": [1, 2], "VISDATE": [38445, 43927]}, "outside_norms"),
+        ({"visit": ["baseline", "year 15"]}, "outside_norms"),
+        ({"visit": [2005, 2020]}, "outside_norms"),
+    ],
+)
+def test_fifteen_years_never_pass_for_the_usual_interval(normed, visits, caution):
+    assert judged(normed, visits, [20, 10]).cautions[1] == caution
+
+
+def test_a_doubt_about_the_first_test_reaches_the_later_ones(normed):
+    words = ["cat, dog, cow, owl, hen, pt left early", "cat, dog"]
+    found = normed.score(pd.DataFrame({"id": 1, "visit": [2020, 2021], "words": words}), "change")
+    assert found.cautions.tolist() == ["note;no_baseline", "doubtful_history"]

@@ -93,3 +93,15 @@ def test_own_norms_and_change_cover_the_total():
 def test_an_option_with_nothing_to_act_on_is_refused(options, message):
     with pytest.raises(pf.InputError, match=message):
         pf.score([["leek"]], task="vegetables", **options)
+
+
+def test_a_wide_file_has_each_visits_own_form():
+    said = {"F": ["fig, fan"] * 2, "A": ["ant", None], "S": ["sun", None], "C": [None, "cat"]}
+    found = totals(pd.DataFrame({"id": [1, 2], **said, "L": ["log", "leg, lip"]}))
+    assert found.letters.tolist() == ["F+A+S", "C+F+L"] and found.n_correct.tolist() == [4, 5]
+
+
+@pytest.mark.parametrize("note", ["same as before", "see above", "alternate form", "sheet lost"])
+def test_a_note_in_place_of_a_letter_gives_no_plain_total(note):
+    said = pd.DataFrame({"id": 1, "letter": [*"FAS"], "word": ["fig", note, note]})
+    assert {"note", "not_given"} & set(totals(said).cautions.item().split(";"))

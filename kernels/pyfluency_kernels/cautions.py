@@ -1,6 +1,6 @@
 """Every caution that a list or a visit can carry, declared once with its wording.
 
-A caution's bit is part of the C API, so add at the end.
+A caution's bit is part of the C API, so add at the end. There is room for 31.
 """
 
 from typing import NamedTuple
@@ -93,6 +93,9 @@ TWO_READINGS = caution(
 )
 NOT_VALID = caution("not_valid", "the test is marked as not valid", EVERYTHING)
 NO_BASELINE = caution("no_baseline", "there is no earlier test to measure change from")
+UNDATED = caution(
+    "undated", "the time since the first test is unknown, and was taken to be the usual"
+)
 
 NO_RISK, NO_STANDING, NO_SCORES = (
     sum(each.bit for each in CAUTIONS if each.withholds >= level)

@@ -1,7 +1,8 @@
 """Reading lists, scoring them and predicting from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pyfluency_kernels import __version__ as __version__
@@ -15,6 +16,7 @@ from ..core.study_options import VisitOptions
 from ..io.formats import paths_in
 from ..io.reader import read_lists
 from ..io.saving import PathLike, write_text
+from ..predict.visit import Visit, VisitPredictor, VisitRisk
 from ..scoring.languages import language_notices, tally_languages
 from ..scoring.model import Model, check_timed, model_file, model_for
 from ..scoring.reading import request_for
@@ -131,13 +133,35 @@ class Scorer(Model):
             threads: By default, all cores.
             keywords: `VisitOptions` and `ReadOptions`.
         """
-        from ..predict.risks import risk_table
+        from ..predict.risks import risk_notices, risks_of
 
         (options,) = typed(self.predict, keywords, VisitOptions)
         model = self if options.overrides is None else Model(self.file, options.overrides)
-        table, notices = risk_table(model, data, options, contributors, threads)
-        tell(notices)
-        return table
+        risks = risks_of(model, data, options, contributors, threads)
+        tell(risk_notices(model, risks, len(risks.table)))
+        return risks.table
+
+    def predict_visit(
+        self,
+        lists: Mapping[str, Sequence[str] | str] | None = None,
+        covariates: Mapping[str, Any] | None = None,
+        onsets: Mapping[str, Sequence[float]] | None = None,
+        earlier: Sequence[Visit] = (),
+    ) -> VisitRisk:
+        """One visit's risk, in microseconds where `predict` takes milliseconds.
+
+        Args:
+            lists: For each task, its responses or one string of running text.
+            covariates: Numbers or labels by name. One that is left out is blank.
+            onsets: For each task that was timed, the seconds at which its responses began.
+            earlier: For a model that reads history, the `lists` and `covariates` of each earlier
+                visit, as a pair, in order of time.
+        """
+        return self._visit_predictor.predict([*earlier, (lists or {}, covariates)], onsets)
+
+    @cached_property
+    def _visit_predictor(self) -> VisitPredictor:
+        return VisitPredictor(self)
 
     def _read(self, data: Any, task: str | None, options: ReadOptions) -> Lists:
         task = self.engine(task).name if task or len(self.tasks) < 2 else None

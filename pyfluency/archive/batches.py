@@ -21,24 +21,24 @@ _LONGEST_LIST = 4096
 _LINE = "\0line"
 
 
-def _whose(sheet: Sheet, plan: Plan) -> list[pa.Array]:
-    """Each row's list. A row with no ID stays with the list that it follows."""
-    keys = identity(keys_of(sheet, plan))
+def _whose(sheet: Sheet, plan: Plan, by_person: bool) -> list[pa.Array]:
+    """Each row's list or person. A row with no ID stays with the list that it follows."""
+    keys = identity(keys_of(sheet, plan))[: 1 if by_person else None]
     if not keys[0].null_count:
         return keys
     rows = np.maximum.accumulate(np.arange(len(sheet)) * mask(keys[0].is_valid()))
     return [key.take(rows) for key in keys]
 
 
-def stitched(batches: Iterable[Portion], plan: Plan) -> Iterator[Portion]:
-    """Move the rows of each batch's last list to the next, where the list may go on."""
+def stitched(batches: Iterable[Portion], plan: Plan, by_person: bool) -> Iterator[Portion]:
+    """Move the rows of each batch's last list or person to the next, where they may go on."""
     held = None
     for sheet, progress in batches:
         sheet = sheet if held is None else stack([held, sheet])
         if plan.fill_down:
             sheet = filled_down(sheet, plan.keys)
         end = sheet.take(slice(-_LONGEST_LIST, None))
-        starts = np.flatnonzero(changes(_whose(end, plan), len(end)))
+        starts = np.flatnonzero(changes(_whose(end, plan, by_person), len(end)))
         cut = len(sheet) - len(end) + (starts[-1] if len(starts) else 0)
         held = sheet.take(slice(cut, None))
         if cut:
@@ -47,16 +47,19 @@ def stitched(batches: Iterable[Portion], plan: Plan) -> Iterator[Portion]:
         yield held, 1.0
 
 
-def regrouped(batches: Iterable[Portion], plan: Plan, folder: Path) -> Iterator[Portion]:
+def regrouped(
+    batches: Iterable[Portion], plan: Plan, by_person: bool, folder: Path
+) -> Iterator[Portion]:
     """Bring each list's rows together, wherever they are, by way of files in a folder.
 
     Lists go to numbered buckets as they first appear, so reading the buckets keeps that order.
     """
+    per_bucket = LISTS_PER_BUCKET // (4 if by_person else 1)
     seen, overflow, broken = Seen(), set[str](), dict[int, tuple[str, str]]()
     for sheet, progress in batches:
         overflow.update(sheet.overflow)
         broken.update(sheet.broken)
-        buckets = seen.numbers(fingerprints(_whose(sheet, plan))) // LISTS_PER_BUCKET
+        buckets = seen.numbers(fingerprints(_whose(sheet, plan, by_person))) // per_bucket
         order = np.argsort(buckets, kind="stable")
         rows = pa.record_batch(sheet.columns | {_LINE: sheet.lines}).take(order)
         numbers, starts, counts = np.unique(buckets[order], return_index=True, return_counts=True)
@@ -66,7 +69,7 @@ def regrouped(batches: Iterable[Portion], plan: Plan, folder: Path) -> Iterator[
                 stream.write(rows.slice(start, count))
         yield sheet.take(slice(0)), progress / 2
 
-    total = -(-seen.count // LISTS_PER_BUCKET)
+    total = -(-seen.count // per_bucket)
     for number in range(total):
         path, parts = folder / str(number), []
         stored = pa.BufferReader(path.read_bytes())

@@ -1,6 +1,6 @@
-"""Scores a Dask DataFrame."""
+"""Runs a function of word lists over a Dask DataFrame."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..cohort.results import Results
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.notices import tell
-from ..core.options import Names, NormOptions
 from ..io.assemble import assemble
 from ..io.cells import trimmed
 from ..io.frames import frame_sheet
@@ -20,33 +18,21 @@ from ..io.names import task_names
 from ..io.plan import Plan
 from ..io.reader import as_stated, check_heeded, plan_for, select
 from ..io.request import Request
-from ..scoring.model import Model
-from ..scoring.scored import Wanted
 from .seen import fingerprints
 from .tables import conformed
 
 _ROW, _PERSON = "__row__", "__person__"
 _SAMPLE_IDS = 500
+Work = Callable[[Lists], pa.Table]
 
 
-def scored_frame(
-    model: Model,
-    frame: Any,
-    request: Request,
-    measures: Names,
-    norms: NormOptions,
-    keep: Sequence[str],
-    shuffle: bool,
-) -> Any:
+def mapped_frame(frame: Any, request: Request, shuffle: bool, work: Work, keep_others: bool) -> Any:
+    """With `keep_others`, the work also gets the lists of tasks that were not asked for."""
+
     def scores(lists: Lists) -> pa.Table:
-        results = Results(model, as_stated(lists, request.options), wanted, norms, 1)
         tell(lists.notices)  # Nothing but a table returns from a lazy frame's worker.
-        return results.scores(keep)[0]
+        return work(as_stated(lists, request.options))
 
-    if (wanted := Wanted.of(measures)).change:
-        raise InputError("change is not for Dask. Use score_files.")
-    if norms.table is not None:
-        raise InputError("table is not for Dask. Merge its columns into the frame.")
     tasks = request.tasks
     heads = (frame.partitions[index].compute() for index in range(frame.npartitions))
     head = next((part for part in heads if len(part)), None)
@@ -59,7 +45,6 @@ def scored_frame(
             " participant_column, after reset_index() if it is the index."
         )
     participant = str(plan.participant)
-    wanted.check(norms)
     if shuffle:
         # Only whole lists show what each column is for, and theirs may be in any partition.
         ids = head[participant].dropna().unique()[:_SAMPLE_IDS]
@@ -77,7 +62,7 @@ def scored_frame(
     table = example.table.set_column(KEYS.index("task"), "task", pa.array(tasks))
     example = replace(example, table=table)
     schema = scores(example).schema
-    score = partial(_score, scores, plan, schema)
+    score = partial(_score, scores, plan, schema, keep_others)
     return frame.map_partitions(score, meta=schema.empty_table().to_pandas(), clear_divisions=True)
 
 
@@ -88,9 +73,9 @@ def _marked(part: Any, participant: str, partition_info: Any = None) -> Any:
     return part.assign(**{_ROW: rows, _PERSON: fingerprints([trimmed(part[participant])])})
 
 
-def _score(scores: Callable[[Lists], pa.Table], plan: Plan, schema: pa.Schema, part: Any) -> Any:
+def _score(scores: Work, plan: Plan, schema: pa.Schema, keep_others: bool, part: Any) -> Any:
     if _ROW in part.columns:
         part = part.sort_values(_ROW).drop(columns=[_ROW, _PERSON])
     sheet = replace(frame_sheet(part.reset_index(drop=True)), source="a partition of the table")
-    lists = select(assemble(sheet, plan), task_names(plan.options.task))
-    return conformed(scores(lists), schema).to_pandas()
+    lists = select(assemble(sheet, plan), task_names(plan.options.task), keep=keep_others)
+    return (conformed(scores(lists), schema) if len(lists) else schema.empty_table()).to_pandas()

@@ -42,12 +42,14 @@ class Source:
     Attributes:
         scattered: Whether a list's rows may lie far apart, which costs a pass over the disk.
         scratch: Where to keep them meanwhile. None is the system's temporary folder.
+        by_person: Whether a job holds all of a person's lists in its file.
     """
 
     paths: list[Path]
     request: Request
     scattered: bool = False
     scratch: Path | None = None
+    by_person: bool = False
 
     def jobs(self, workers: Workers) -> Iterator[Job]:
         parts = self._parts()
@@ -82,7 +84,7 @@ class Source:
             head, plan, grid = plan_for(first.load(), request)
             if plan.participant and not grid:
                 rest = workers.in_order(partial(_load, head.take(slice(0))), chunks)
-                batches = stitched(chain([(head, first.progress)], rest), plan)
+                batches = stitched(chain([(head, first.progress)], rest), plan, self.by_person)
                 yield from self._streamed(batches, plan)
                 return
             if request.rejects is not None:
@@ -95,7 +97,7 @@ class Source:
     ) -> Iterator[tuple[Callable[[], Lists], float]]:
         with tempfile.TemporaryDirectory(prefix=".pyfluency-", dir=self.scratch) as folder:
             if self.scattered:
-                batches = regrouped(batches, plan, Path(folder))
+                batches = regrouped(batches, plan, self.by_person, Path(folder))
             planned, checked = not self.scattered, set[str]()
             for sheet, progress in batches:
                 if not len(sheet):

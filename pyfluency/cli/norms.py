@@ -5,7 +5,7 @@ import typer
 
 from ..cohort.demographics import with_demographics
 from ..core.errors import InputError
-from ..core.keywords import names_in, refuse_any
+from ..core.keywords import names_in
 from ..core.notices import tell
 from ..core.options import NormOptions, ReadOptions, ScoringOptions
 from ..io.guarding import check_outputs
@@ -38,9 +38,7 @@ def norms(
 ) -> None:
     """Fit norms and reliable change to your own controls, and store them in a model."""
     check_outputs([], [output], [*inputs, *scoring.files(), model, overrides, options.table], force)
-    refuse_any(
-        {"--norms chooses published norms, which these replace. Leave it out.": scoring.norms}
-    )
+    scoring.refuse_norms()
     base = model_or_options(model, scoring, overrides)
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')

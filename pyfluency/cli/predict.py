@@ -3,11 +3,10 @@ from typing import Annotated
 
 import typer
 
+from ..archive.risks import Predicting, predict_archive
 from ..core.notices import tell
 from ..core.study_options import VisitOptions
 from ..io.guarding import check_outputs
-from ..io.output import write_table
-from ..predict.risks import risk_table
 from ..scoring.model import Model
 from .options import Force, Inputs, Output, expand_options
 
@@ -26,8 +25,5 @@ def predict(
 ) -> None:
     """Predict with a trained model: a row for each participant and visit."""
     check_outputs([output], [], [*inputs, model, options.table, options.overrides], force)
-    risks, notices = risk_table(
-        Model.load(model, options.overrides), inputs, options, contributors, threads
-    )
-    tell(notices)
-    write_table(risks, output)
+    work = Predicting(Model.load(model, options.overrides), options, contributors)
+    tell(predict_archive(work, inputs, output, threads))

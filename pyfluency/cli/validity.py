@@ -5,7 +5,7 @@ from ..io.guarding import check_outputs
 from ..io.output import write_table
 from .options import Force, Inputs, Output, expand_options
 
-DIGITS = {"estimate": 4, "low": 4, "high": 4, "p": 3, "p_holm": 3}  # significant ones
+DIGITS = {"estimate": 4, "low": 4, "high": 4, "p": 3, "p_holm": 3}  # significant, when printed
 
 
 @expand_options
@@ -20,6 +20,6 @@ def validity(
     check_outputs([output], [], [*inputs, *cohort.files()], force)
     table, notices = findings(inputs, cohort, asked)
     tell(notices)
-    for name, digits in DIGITS.items():
+    for name, digits in () if output else DIGITS.items():
         table[name] = [float(f"{value:.{digits}g}") for value in table[name]]
     write_table(table, output)

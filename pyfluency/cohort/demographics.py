@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
+from ..core.notices import Notice
 from ..core.options import NormOptions, ReadOptions
 from ..scoring.norms import COLUMNS
 from .joining import Unmatched, join, plain_rows, source_name
@@ -37,6 +38,12 @@ class Demographics:
         facts = both[: len(lists)].drop(columns=["participant", "visit"]).astype("string")
         columns = {name: pa.array(cells, pa.string()) for name, cells in facts.items()}
         table = pa.table({key: lists.table[key] for key in KEYS} | columns)
+        aged = (
+            any(name.casefold() in COLUMNS["age"] for name in rows) and rows["visit"].isna().all()
+        )
+        if aged and own.drop_duplicates([*KEYS[:2]])["participant"].duplicated().any():
+            words = "The table gives one age for all of a person's visits. If they are years apart,"
+            notices.append(Notice("one_age", f"{words} give it a row for each.", (self.source,)))
         return replace(lists, table=table).noting(*notices)
 
     def check(self) -> None:

@@ -35,7 +35,8 @@ log = logging.getLogger("pyfluency")
 
 # Working columns. No header can hold a NUL, so they cannot meet a user's.
 _VISIT, _NTH, LIST_OF = "\0visit", "\0nth", "\0list of "
-VISIT_DATE = r"((visit|test|testing|exam|assessment|session) ?)?date( of (visit|test|exam))?"
+_OCCASION = "(vis|visit|test|testing|tested|exam|assessment|session|interview|fluency|seen)"
+VISIT_DATE = rf"({_OCCASION} ?)?date( (of )?{_OCCASION})?|{_OCCASION} dt"
 LISTED = "\0listed"  # in the rows that came from lists, of whatever task
 
 

@@ -216,6 +216,6 @@ def _at_visit(cohort: Cohort, nth: int | str | None) -> Cohort:
             "options. A derived outcome needs participants who were seen again."
         )
     if len(used) < everyone:
-        text = f"Left out {everyone - len(used)} of {everyone} participants with no outcome."
+        text = f"Of {everyone} participants, {len(used)} have a visit with an outcome."
         cohort = cohort.noting(Notice("no_outcome", text))
     return cohort.take(np.isin(cohort.person, used))

@@ -73,7 +73,7 @@ def classes(
 ) -> tuple[F64, tuple[str, ...], list[Notice]]:
     """1, 0 or NaN for each row, and the values that were taken as negative."""
     values = labels(rows[outcome.outcome], keep=outcome.positive + outcome.negative)
-    found = {same_label(value): value for value in values.dropna().unique()[::-1]}
+    found = {same_label(value): value for value in values.value_counts().index[::-1]}
     where = f'{source}, column "{outcome.outcome}"'
     choices = listed(sorted(found.values()))
 

@@ -5,7 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import F64, I64
-from pyfluency_kernels.cautions import NO_BASELINE, NO_NORMS, OUTSIDE_NORMS, VISIT_ORDER
+from pyfluency_kernels.cautions import (
+    DOUBTFUL_HISTORY,
+    NO_BASELINE,
+    NO_NORMS,
+    OUTSIDE_NORMS,
+    UNDATED,
+    UNREVIEWED,
+    VISIT_ORDER,
+)
 from pyfluency_kernels.change import Verdict, judge_changes
 
 from ..scoring.scored import Compared, Scored
@@ -44,5 +52,8 @@ def changes_of(piece: Scored, timeline: Timeline) -> Compared:
         values[:, rows] = *verdicts, counts[firsts]
         found[:] = np.where(seconds == piece.change.seconds, NO_BASELINE, OUTSIDE_NORMS)
         found[timeline.doubts[piece.places].astype(bool)] = VISIT_ORDER
-        found[np.isnan(counts)], found[rows] = 0, OUTSIDE_NORMS * np.isnan(verdicts[0])
+        found[np.isnan(counts)] = 0
+        undated = UNDATED * (np.isnan(days) & (len(piece.change.dated) > 0))
+        doubtful = DOUBTFUL_HISTORY * (piece.cautions[firsts] & ~UNREVIEWED != 0)
+        found[rows] = np.where(np.isnan(verdicts[0]), OUTSIDE_NORMS, undated | doubtful)
     return Compared(dict(zip(names, values)), found)

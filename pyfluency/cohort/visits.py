@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from math import nan
 from typing import NamedTuple
 
 from ..core.errors import InputError
@@ -118,6 +119,12 @@ def _as_counted(label: str, signed: bool) -> Counted:
         return Counted(0, "time", (-abs(days) if stage < 0 else days,))
     years = [number for number in numbers if 1900 < number < 2100]
     return Counted(stage, " ".join(stem), (*years, *(n for n in numbers if n not in years)))
+
+
+def days_in(label: str) -> float:
+    """The time that a label such as "baseline" or "month 6" states, or NaN."""
+    stage, stem, numbers = _as_counted(label, False)
+    return numbers[0] if stem == "time" else 0.0 if (stage, stem, numbers) == (-1, "", ()) else nan
 
 
 def _is_before(a: Counted, b: Counted) -> bool:

@@ -127,6 +127,11 @@ class ScoringOptions:
     def _languages(self) -> list[Any]:
         return [self.language] if isinstance(self.language, Path) else names_in(self.language)
 
+    def refuse_norms(self) -> None:
+        """For what neither compares counts with norms nor stores them."""
+        if self.norms:
+            raise InputError("--norms is for score, train and export. Leave it out.")
+
     def rule(self, name: str) -> str:
         return dict(pairs_in(self.rules))[name]
 

@@ -41,6 +41,7 @@ def findings(
     Correlations and group differences use each participant's first list only, so that people
     count once. Cronbach's alpha over visits is given whenever people came back.
     """
+    options.scoring.refuse_norms()
     columns = [
         name for names in (asked.measures, asked.against, asked.adjust) for name in names_in(names)
     ]

@@ -49,6 +49,7 @@ def evaluated(
         fitting.reject,
         fitting.seed,
     )
+    options.scoring.refuse_norms()
     cohort = training = guarded(load_cohort(data, options, design, aside=names_in(progression)))
     notices = list(training.notices)
     if testing.validation is not None:

@@ -55,10 +55,14 @@ def write_table(
     table: Any, path: PathLike | None, inputs: Iterable[Any] = (), metadata: Metadata | None = None
 ) -> None:
     """Write an Arrow table or a DataFrame. See `table_writer`."""
-    if hasattr(table, "iloc"):
-        table = pa.table([as_array(c) for _, c in table.items()], names=[*map(str, table.columns)])
     with table_writer(path, inputs, metadata) as write:
-        write(table)
+        write(as_table(table))
+
+
+def as_table(table: Any) -> pa.Table:
+    if hasattr(table, "iloc"):
+        return pa.table([as_array(c) for _, c in table.items()], names=[*map(str, table.columns)])
+    return table
 
 
 def _without_nan(table: pa.Table) -> pa.Table:

@@ -1,18 +1,17 @@
 """Growing a forest, and what its out-of-bag cases say about it (Breiman 2001, Clark 2014)."""
 
 from functools import cached_property
-from typing import Any
+from math import isqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
 
-from pyfluency_kernels.arrays import F32, F64, I32, I64, U64
+from pyfluency_kernels.arrays import F64, I32, U64
 from pyfluency_kernels.forest_calls import count_votes_lost, rank_rows, vote_out_of_bag
 
 from ..core.errors import InputError
-from ..predict.forest import Forest, convert_trees
+from ..predict.forest import Forest, laid_out
+from .growing import grow_trees
 
 
 class GrownForest:
@@ -74,7 +73,7 @@ class GrownForest:
             rows = np.flatnonzero(drawn == 0).astype(np.int32)
             if len(rows):
                 donors = np.full((part.n_features, len(rows) + 1), -1, np.int32)
-                rng.permuted(np.tile(rows, (part.n_features, 1)), axis=1, out=donors[:, :-1])
+                donors[:, :-1] = rng.permutation(rows)
                 lost = np.zeros(part.n_features)
                 count_votes_lost(part, tree, self._ranks, self._truth, rows, donors, lost)
                 losses.append(lost / len(rows))
@@ -122,24 +121,9 @@ def grow_forest(
     person = np.unique(people, return_inverse=True)[1]
     n_people, random = person.max() + 1, np.random.RandomState(seed)
     draws = random.randint(n_people, size=(n_trees, n_people))
-    in_bag = np.array([np.bincount(drawn, minlength=n_people)[person] for drawn in draws])
-    trees = _grow_trees(rows, truth, in_bag, min_leaf, random)
-    return GrownForest(Forest(convert_trees(trees, hard_votes=True), classes), in_bag, rows, y)
-
-
-def _grow_trees(
-    rows: F32, truth: I64, in_bag: I64, min_leaf: int, random: np.random.RandomState
-) -> list[Any]:
-    """A tree for each row of `in_bag`, spared the checks that are most of a small fit's time."""
-    learner = DecisionTreeClassifier(
-        max_features="sqrt", min_samples_leaf=min_leaf, random_state=random
-    )
-    missing = np.isnan(rows).any()  # only the input check finds where values are missing
-    with config_context(skip_parameter_validation=True, assume_finite=not missing):
-        return [
-            learner.fit(rows, truth, weights, check_input=bool(missing)).tree_
-            for weights in in_bag.astype(np.float64)
-        ]
+    in_bag = np.array([np.bincount(own, minlength=n_people)[person] for own in draws], np.int32)
+    nodes = grow_trees(rows, truth, in_bag, min_leaf, random.randint(2**30), isqrt(rows.shape[1]))
+    return GrownForest(Forest(laid_out(nodes, hard_votes=True), classes), in_bag, rows, y)
 
 
 def select_features(importance: ArrayLike) -> NDArray[np.intp]:

@@ -1,7 +1,7 @@
-"""Forests that scikit-learn grows and our kernels run."""
+"""Forests as our kernels run them, from scikit-learn's or our own trees."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,7 +59,7 @@ class Forest:
             raise InputError("The forest is not fitted. Call its fit method first.")
         if forest.n_outputs_ != 1:
             raise InputError("The forest has several outcomes. Fit one forest for each.")
-        part = convert_trees([tree.tree_ for tree in forest.estimators_], hard_votes)
+        part = laid_out(_nodes_of([tree.tree_ for tree in forest.estimators_]), hard_votes)
         return cls(part, forest.classes_, getattr(forest, "feature_names_in_", None))
 
     def predict_proba(self, X: ArrayLike, threads: int = 1) -> F64:
@@ -117,13 +117,31 @@ class Forest:
         return out
 
 
-def convert_trees(trees: Sequence[Any], hard_votes: bool) -> layout.Forest:
-    """Lay out scikit-learn's `tree_` objects, all trees at once."""
-    sizes = np.array([tree.node_count for tree in trees])
-    tree_starts, owner = np.r_[0, sizes.cumsum()], np.repeat(np.arange(len(trees)), sizes)
-    left, right, feature, threshold, missing_left, shares = (
+class Nodes(NamedTuple):
+    """The nodes of all trees end to end. A child counts from its root, and is -1 at a leaf."""
+
+    sizes: I64
+    left: I64
+    right: I64
+    feature: I64
+    threshold: F64
+    missing_left: I64
+    shares: F64
+    n_features: int
+
+
+def _nodes_of(trees: Sequence[Any]) -> Nodes:
+    """From scikit-learn's `tree_` objects."""
+    *fields, shares = (
         np.concatenate([getattr(tree, name) for tree in trees]) for name in TREE_ARRAYS.split()
     )
+    sizes = np.array([tree.node_count for tree in trees])
+    return Nodes._make([sizes, *fields, shares[:, 0], trees[0].n_features])
+
+
+def laid_out(nodes: Nodes, hard_votes: bool) -> layout.Forest:
+    sizes, left, right, feature, threshold, missing_left, shares, n_features = nodes
+    tree_starts, owner = np.r_[0, sizes.cumsum()], np.repeat(np.arange(len(sizes)), sizes)
     children = np.stack([left, right], axis=1) + tree_starts[owner, None]
     levels = [tree_starts[:-1]]
     while len(levels[-1]):
@@ -133,9 +151,9 @@ def convert_trees(trees: Sequence[Any], hard_votes: bool) -> layout.Forest:
     is_split = left[order] >= 0
     splits, leaves = order[is_split], order[~is_split]
 
-    n_features, n_classes = trees[0].n_features, shares.shape[2]
+    n_classes = shares.shape[1]
     feature_starts, thresholds, ranks = _rank(feature[splits], threshold[splits], n_features)
-    outcomes, distinct_shares = _outcomes(shares[leaves, 0], hard_votes)
+    outcomes, distinct_shares = _outcomes(shares[leaves], hard_votes)
     for what, size, limit in [
         ("features", n_features, layout.MAX_FEATURES),
         ("classes", n_classes, layout.MAX_CLASSES),

@@ -1,5 +1,6 @@
 """Running a trained model on new visits, and saying why a visit has no risk."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -100,10 +101,34 @@ def _scored(
     return renumbered, as_tables(cohort, matrices, found)
 
 
-def risk_table(
+class Risks(NamedTuple):
+    """A row for each participant and visit: risks, the decision, and what drove them.
+
+    `tally` counts the cautions of the visits with a risk, and `first_refused` names one without.
+    """
+
+    table: pd.DataFrame
+    notices: Sequence[Notice]
+    tally: Counter[int]
+    n_refused: int
+    first_refused: tuple[str, ...]
+
+
+def risk_notices(model: Model, risks: Risks, n_visits: int) -> list[Notice]:
+    """What there is to say once every visit has been judged."""
+    text = f"{risks.n_refused} of {n_visits} visits have no risk; the column `reason` says why."
+    refused = [Notice("no_risk", text, risks.first_refused)] * bool(risks.n_refused)
+    return [
+        *risks.notices,
+        *model.closing_notices(),
+        *refused,
+        *caution_notices(risks.tally, "risk"),
+    ]
+
+
+def risks_of(
     model: Model, data: Any, options: VisitOptions, contributors: int, threads: int | None
-) -> tuple[pd.DataFrame, list[Notice]]:
-    """A row for each participant and visit: risks, the decision, and what drove them."""
+) -> Risks:
     if contributors < 0:
         raise InputError(f"--contributors is {contributors}. Use 0 or more.")
     cohort, found, reasons, _ = assess(
@@ -117,13 +142,10 @@ def risk_table(
     table["reason"] = reasons
     if contributors:
         table["contributors"] = joined(*as_texts(model, found.contributions, contributors))
-    notices = [*cohort.notices, *model.closing_notices()]
-    if len(refused := np.flatnonzero(found.status != status.OK)):
-        text = f"{len(refused)} of {len(table)} visits have no risk; the column `reason` says why."
-        notices.append(Notice("no_risk", text, (place(cohort.table, refused[0], cohort.source),)))
-    return table, notices + caution_notices(
-        tallied(found.cautions[found.status == status.OK]), "risk"
-    )
+    refused = np.flatnonzero(found.status != status.OK)
+    first = tuple(place(cohort.table, row, cohort.source) for row in refused[:1])
+    tally = tallied(found.cautions[found.status == status.OK])
+    return Risks(table, cohort.notices, tally, len(refused), first)
 
 
 def _reasons(

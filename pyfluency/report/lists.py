@@ -48,7 +48,7 @@ def task_data(
         "kept": [*zip(*(piece.lists.column(name).to_pylist() for name in keep))] or [()] * n,
         "standing": _rows(standings, n),
         "change": _rows(changes, n),
-        "unchanged": changes.cautions.tolist() if changes else [0] * n,
+        "changeCautions": changes.cautions.tolist() if changes else [0] * n,
     }
     for record, values in zip(records, zip(*fields.values())):
         record.update(zip(fields, values))

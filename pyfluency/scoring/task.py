@@ -121,15 +121,23 @@ class TaskEngine:
         self.everything = Call(model, link, EVERY_GROUP, columns, len(columns))
 
     def score_list(self, responses: Any, onsets: Any, groups: int) -> ListScore:
+        values = np.empty(len(self.measures))
+        source, found = self.score_into(values, responses, onsets, groups)
+        return ListScore(self, source, values, found)
+
+    def score_into(
+        self, values: F64, responses: Any, onsets: Any, groups: int
+    ) -> tuple[Batch | Lists, int]:
+        """Write one list's scores. Returns the list as it was read, and its cautions."""
         model, link, _, columns, n_scores = self.everything
         batch, call = batch_of_one(responses, onsets), Call(model, link, groups, columns, n_scores)
         if self.overrides is not None:
             lists = lists_of_one(batch)
             scores, found = call.scores(self._reviewed(lists)[0], _the_list, 1)
-            return ListScore(self, lists, scores[:, 0], int(found[0]))
-        values = np.empty(n_scores)
+            values[:n_scores] = scores[:, 0]
+            return lists, int(found[0])
         results = Results(columns, values, 0, 1, NO_BYTES, NO_STARTS, NO_STARTS)
-        return ListScore(self, batch, values, call.run(batch, results, _the_list))
+        return batch, call.run(batch, results, _the_list)
 
     def scores(self, lists: Lists, places: Sequence[int], threads: int | None) -> tuple[F64, I32]:
         """[place, list], and the cautions. Only the groups that hold these places are computed."""

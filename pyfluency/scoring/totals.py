@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 
 from pyfluency_kernels.arrays import I64
-from pyfluency_kernels.totals import finish_totals
+from pyfluency_kernels.cautions import NOT_GIVEN
+from pyfluency_kernels.totals import FORMS, finish_totals, is_whole
 
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
-from ..io.cells import as_array
+from ..io.cells import Mask, as_array
 from ..io.keys import visit_codes
 from .scored import Scored
 from .task import TaskEngine
@@ -36,15 +37,17 @@ def totals_of(pieces: Sequence[Scored], engines: Sequence[TaskEngine]) -> list[S
     if not (pieces := [piece for piece in pieces if letter_bit(piece.engine)]):
         return []
     facts = pa.concat_tables([piece.lists.table for piece in pieces])
+    sizes = [len(piece.lists) for piece in pieces]
+    bits = np.repeat([letter_bit(piece.engine) for piece in pieces], sizes)
+    cautions = np.concatenate([piece.cautions for piece in pieces])
     visit = visit_codes(facts)
-    n, sizes = visit.max() + 1, [len(piece.lists) for piece in pieces]
+    letters = _letters(visit, bits, cautions & NOT_GIVEN == 0, known)
+    summed = bits & letters[visit] != 0
     places = [p for p in pieces[0].scores if all(p in piece.scores for piece in pieces)]
-    sums: Any = np.column_stack(
-        [np.bincount(visit, np.concatenate([piece.scores[p] for piece in pieces])) for p in places]
-    )
-    letters, found, last = np.zeros(n, np.int64), np.zeros(n, np.int32), np.zeros(n, np.int64)
-    np.bitwise_or.at(letters, visit, np.repeat([letter_bit(p.engine) for p in pieces], sizes))
-    np.bitwise_or.at(found, visit, np.concatenate([piece.cautions for piece in pieces]))
+    scores = (np.concatenate([piece.scores[place] for piece in pieces]) for place in places)
+    sums: Any = np.column_stack([np.bincount(visit[summed], own[summed]) for own in scores])
+    found, last = np.zeros(len(letters), np.int32), np.zeros(len(letters), np.int64)
+    np.bitwise_or.at(found, visit[summed], cautions[summed])
     np.maximum.at(last, visit, np.concatenate([piece.places for piece in pieces]))
     abroad = np.bincount(visit, np.repeat([p.engine not in engines for p in pieces], sizes)) > 0
     n_measures = pieces[0].engine.part.n_measures
@@ -58,12 +61,24 @@ def totals_of(pieces: Sequence[Scored], engines: Sequence[TaskEngine]) -> list[S
         norms, change = next(
             ((n, c) for key, n, c in zip(*stored or ()) if key == own), (None, None)
         )
-        scores = dict(zip(places, np.ascontiguousarray(sums[rows].T)))
+        columns = dict(zip(places, np.ascontiguousarray(sums[rows].T)))
         total = Scored(
-            TOTAL, engine, last[rows], lists.take(rows), scores, found[rows], norms, change
+            TOTAL, engine, last[rows], lists.take(rows), columns, found[rows], norms, change
         )
         totals.append(replace(total, letters=spelled(own)))
     return totals
+
+
+def _letters(visit: I64, bits: I64, given: Mask, known: int) -> I64:
+    """Each visit's letters to sum: those given, or the one usual form among them, or else all."""
+    listed, taken = np.zeros((2, visit.max() + 1), np.int64)
+    np.bitwise_or.at(listed, visit, bits)
+    np.bitwise_or.at(taken, visit, bits * given)
+    for own in np.unique(taken).tolist():
+        forms = [own] if is_whole(own, known) else [form for form in FORMS if form & own == form]
+        if len(forms) == 1:
+            listed[taken == own] = forms[0]
+    return listed
 
 
 def spelled(letters: int) -> str:

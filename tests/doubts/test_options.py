@@ -41,7 +41,8 @@ VALUES = {
     "--contributors": "1", "--folds": "3", "--repeats": "2", "--nested": "",
     "--validation": "cohort.csv", "--subgroups": "sex", "--progression": "education",
     "--prevalence": "0.1", "--json": "", "--notices": "",
-    "--risks": "out.csv", "--against": "age",
+    "--risks": "out.csv", "--norms": "tombaugh", "--totals": "",
+    "--date-column": "group", "--against": "age",
     "--adjust": "age", "--group": "group", "--decline": "mmse", "--time": "age",
     "--alpha-visits": "3", "--controls": "group=control", "--columns": "age,mmse,visit",
     "--factors": "2", "--cutoff": "0.99",
@@ -73,7 +74,7 @@ OPTIONS = [
     (name, each.opts[0])
     for name, command in typer.main.get_command(make_app([])).commands.items()
     for each in command.params
-    if name not in ("build", "demo")
+    if name not in ("build", "compile", "demo")
     and each.opts[0][0] == "-"
     and each.opts[0] not in NOT_THE_RESULT
 ]

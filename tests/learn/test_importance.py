@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.random import RandomState
 from pytest import approx
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.tree import DecisionTreeClassifier
 
 import pyfluency as pf
 from pyfluency.learn.importance import GrownForest, grow_forest, select_features
@@ -49,9 +47,10 @@ def test_statistics_follow_their_definitions(seed, n_classes):
 
     rng, losses = np.random.default_rng(seed), np.zeros((len(trees), 5))
     for t, (tree, out) in enumerate(trees):
+        donors = rng.permutation(out)
         for f in range(5):
             shuffled = X[out]
-            shuffled[:, f] = X[rng.permutation(out), f]
+            shuffled[:, f] = X[donors, f]
             losses[t, f] = np.mean(votes[t][0] == y[out]) - np.mean(
                 tree.predict(shuffled) == y[out]
             )
@@ -66,19 +65,6 @@ def test_a_grown_forest_finds_the_signal_and_repeats_itself():
     assert (grown.in_bag.sum(axis=1) == 200).all()
     assert np.array_equal(grow_forest(X, y, n_trees=60).forest.part.nodes, grown.forest.part.nodes)
     assert not np.array_equal(grow_forest(X, y, n_trees=60, seed=1).in_bag, grown.in_bag)
-
-
-@pytest.mark.parametrize(("missing", "min_leaf"), [(0, 1), (0.2, 1), (0.2, 3)])
-def test_grown_trees_are_those_of_scikit_learns_estimator(missing, min_leaf):
-    X, y = cases(0, n_classes=3, missing=missing)
-    grown, random = grow_forest(X, y, n_trees=8, seed=4, min_leaf=min_leaf), RandomState(4)
-    random.randint(len(y), size=grown.in_bag.shape)
-    tree = DecisionTreeClassifier(
-        max_features="sqrt", min_samples_leaf=min_leaf, random_state=random
-    )
-    new = cases(1)[0]
-    votes = [np.eye(3)[tree.fit(X, y, counts).predict(new)] for counts in grown.in_bag]
-    assert grown.forest.predict_proba(new) == approx(np.mean(votes, axis=0))
 
 
 def test_being_missing_can_be_learned():

@@ -1,12 +1,12 @@
 """Many visits in one call. Row i's history is rows `firsts[i]` to i - 1."""
 
-from ..arrays import F64, I32, I64, U8
+from ..arrays import F64, I32, I64, U8, as_int
 from ..jit import entry
 from ..parts import Link, carve, open_part
 from .doubts import covariate_caution
 from .features import History, feature_value, standardize
 from .parts import Features, Predictor
-from .visit import Scratch, assess, scratch_length
+from .visit import Scratch, assess, predict_visit, scratch_length
 
 
 @entry
@@ -51,6 +51,22 @@ def predict_visits(
         verdicts[row, 0], verdicts[row, 1] = assess(
             model, predictor, visits, carved, falls, out[row]
         )
+
+
+@entry
+def predict_last(
+    model: U8,
+    index: Link,
+    n_visits: int,
+    scores: F64,
+    cautions: I32,
+    covariates: F64,
+    scratch: U8,
+    out: F64,
+) -> tuple[int, int]:
+    """`predict_visit` for the last of one person's visits."""
+    visits = History(scores, cautions, covariates, as_int(0), n_visits - 1)
+    return predict_visit(model, index, visits, scratch, out)
 
 
 @entry

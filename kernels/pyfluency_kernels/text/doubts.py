@@ -4,6 +4,7 @@ from .. import cautions
 from ..arrays import U8, U32, as_int
 from ..jit import kernel
 from ..words import (
+    FIRST_WORD,
     INTRUSION,
     MAY_BE_TWO,
     OVERRIDE,
@@ -158,8 +159,12 @@ def doubts(evidence: Evidence, words: Words, n: int, lettered: bool, n_own: int,
         found |= cautions.TWO_READINGS * (words.reason[i] == MAY_BE_TWO)
     if repeated and has_copy(words, n):
         found |= cautions.COPIED
-    # Under a letter, a word or two such as "aphasia" may be the list or a note on it.
-    if lettered and 0 < n < 3 and response_marks(evidence, words, as_int(0)) & HINT:
+    # Under a letter, a word or two such as "aphasia", or a phrase, may be the list or a note on it.
+    if (
+        lettered
+        and 0 < n < 3
+        and (response_marks(evidence, words, as_int(0)) & HINT or words.reason[0] == FIRST_WORD)
+    ):
         found |= cautions.NOTE
     if odd == 0:
         return found

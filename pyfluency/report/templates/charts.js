@@ -61,7 +61,7 @@ function trend(title, visits, values, { top, limit, floors = [], format = brief 
         values[i - 1] != null && line(x(i - 1), y(values[i - 1]), x(i), y(value), "trend"),
         s("circle", { class: "mark", cx: x(i), cy: y(value), r: 3.5 }),
         numbered[i] && label(x(i), y(value) - 8, format(value), "middle", "value")]]),
-    label(220, 148 + depth, dated ? "visit, spaced by date" : "visit"));
+    label(220, 148 + depth, dated ? "visit, spaced by time" : "visit"));
 }
 
 /** One value on a ruler from 0 to `most`, with a shaded and named stretch. */

@@ -28,13 +28,14 @@ function standing(list) {
 }
 
 function reliableChange(list) {
-  if (!list.change) return list.unchanged > 0 && note(h("strong", {}, "No test of change. "), `${cautionWords(list.unchanged)}.`);
+  if (!list.change) return list.changeCautions > 0 && note(h("strong", {}, "No test of change. "), `${cautionWords(list.changeCautions)}.`);
   const { z, declined, expected, lowest, first } = list.change, count = score(list, "n_correct");
   return h("div", { class: "together reliable" },
     h("p", {}, h("strong", { class: declined && "flag" }, declined ? "Reliable decline " : "No reliable decline "),
       `(z = ${signed(z)}). Healthy people who first gave ${first} correct words give about ${expected.toFixed(0)} at this point, `,
       `and 1 in 20 gives fewer than ${lowest.toFixed(1)}; this person gave ${count}. `,
       declined === 1 && count >= first && "The count has not fallen: what is missing is the gain that healthy people show."),
+    list.changeCautions > 0 && warning("Take care:", `${cautionWords(list.changeCautions)}.`),
     note(`From ${list.task.change}, allowing for practice and for a first count that was high or low by chance.`));
 }
 

@@ -32,9 +32,9 @@ function browser(id, columns, rows, noun, prompt, searched) {
     return direction * (Number.isFinite(a - b) ? a - b : collator.compare(a, b));
   }
   function choose() {
-    const query = search.value.trim().toLowerCase(), part = query.replace(/^\*|\*$/g, "");
+    const query = search.value.trim().toLowerCase(), part = query.replace(/^\*|\*$/g, "").replaceAll("_", " ");
     const exact = rows.filter((row) => searched(row)[0].toLowerCase() === query.replace(/^"(.*)"$/, "$1"));
-    found = exact.length ? exact : rows.filter((row) => searched(row).some((text) => text != null && String(text).toLowerCase().includes(part)));
+    found = exact.length ? exact : rows.filter((row) => searched(row).some((text) => text != null && String(text).toLowerCase().replaceAll("_", " ").includes(part)));
     if (by) found.sort(compare);
     const whose = data.people.find((person) => person.id.toLowerCase() === query)?.key;
     const state = { of: whose, search: !whose && search.value, sort: by?.title, down: direction < 0 && 1 };

@@ -1,0 +1,42 @@
+"""Running every kernel once on simulated people, so that no later run has to compile."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..core.options import Names
+from ..learn.methods import TRAINABLE
+from .scorer import Scorer
+from .simulate import simulate_cohort
+from .studies import fit_norms, train
+
+log = logging.getLogger("pyfluency")
+
+
+def fill_cache(tasks: Names = None, language: str | None = None) -> None:
+    """Also compiles the lexicons of `tasks`. Each step is told, and what it says is not."""
+    with _step("scoring"):
+        cohort = simulate_cohort(48, ("animals", "letter_f", "letter_l"), n_visits=2)
+        normed = fit_norms(cohort, adjust="none")
+        normed.score(cohort, "all,norms,change", totals=True)
+        Scorer(tasks or "animals", language=language)
+        Scorer().words([["xylophant"]])
+    with _step("models"):
+        animals = cohort[cohort["task"] == "animals"]
+        for method in TRAINABLE:
+            model = train(
+                animals, method=method, outcome="group", positive="impaired", covariates="age"
+            )
+            model.predict(animals.assign(age=None))
+            model.predict_visit({"animals": ["cat"]})
+
+
+@contextmanager
+def _step(name: str) -> Iterator[None]:
+    log.info("Compiling for %s.", name)
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
