@@ -47,6 +47,13 @@ class Lexicon(NamedTuple):
     joins: int = 0
 
 
+@part("MASK")
+class Masks(NamedTuple):
+    """With 64 subcategories at most, each entry's as bits: quicker than the lexicon's rows."""
+
+    bits: U64
+
+
 @part("DICT", shared=True)
 class Dictionary(NamedTuple):
     """The words of the language, as sorted fingerprints."""

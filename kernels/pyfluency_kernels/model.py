@@ -39,6 +39,7 @@ class Task(NamedTuple):
     meaning: Link = None
     change: Link = None
     totals: Link = None
+    masks: Link = None
 
 
 @part("MODL")

@@ -11,7 +11,7 @@ from .container import check_frame, root_index
 from .forest import Forest, valid_forest
 from .growth import check_kinds
 from .jit import entry, kernel
-from .lexicon import Dictionary, Lexicon, valid_lexicon
+from .lexicon import Dictionary, Lexicon, Masks, valid_lexicon
 from .measures.sounds import Sounds, valid_sounds
 from .measures.switching import Categories
 from .model import Root, Task
@@ -44,6 +44,7 @@ def valid_task(model: U8, task: Task) -> bool:
         and (task.tagger == -1 or is_part(model, task.tagger, Tagger))
         and (task.categories == -1 or is_part(model, task.categories, Categories))
         and (task.meaning == -1 or is_part(model, task.meaning, Similarity))
+        and (task.masks == -1 or is_part(model, task.masks, Masks))
         and (task.change == -1 or is_part(model, task.change, Change))
         and (task.totals == -1 or is_part(model, task.totals, Totals))
         and is_part(model, task.properties, Properties)
@@ -61,6 +62,7 @@ def valid_task(model: U8, task: Task) -> bool:
         and (task.languages == -1 or is_part(model, task.languages, Strings))
         and count_strings(model, task.score_names) == task.n_measures + n_properties + n_components
         and open_part(model, task.spellings, Spellings).n_entries == n_entries
+        and (task.masks == -1 or len(open_part(model, task.masks, Masks).bits) == n_entries)
         and len(properties.values) == n_properties * n_entries
     )
 
@@ -108,6 +110,7 @@ CHECKS = {
     Norms: valid_norms,
     Change: valid_change,
     Totals: valid_totals,
+    Masks: kernel(lambda model, masks: True),
     Categories: kernel(lambda model, categories: True),
     Properties: kernel(lambda model, properties: count_strings(model, properties.names) >= 0),
     Projection: valid_projection,

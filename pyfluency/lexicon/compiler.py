@@ -11,7 +11,7 @@ from pyfluency_kernels import lexicon as role
 from pyfluency_kernels import words as reason
 from pyfluency_kernels.arrays import F32, U8
 from pyfluency_kernels.declarations import N_MEASURES
-from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon
+from pyfluency_kernels.lexicon import ENTRY_SHIFT, Lexicon, Masks
 from pyfluency_kernels.measures.clusters import TROYER
 from pyfluency_kernels.measures.switching import Categories
 from pyfluency_kernels.model import Task
@@ -85,6 +85,7 @@ def compile_task(
         tagger=(tagger or tagger_of(draft, describers, own)) if languages else None,
         languages=make_strings(codes) if draft.languages else None,
         n_languages=len(draft.languages),
+        masks=_masks(draft),
         categories=None if draft.sides is None else Categories(draft.sides),
         meaning=None if draft.meanings is None else _similarity(draft.meanings, draft.pairs, 1.0),
     )
@@ -170,6 +171,14 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
         "head_first": any(each.head == "first" for each in draft.languages),
         "joins": any(each.settings.get("joins") for each in draft.languages),
     }
+
+
+def _masks(draft: Draft) -> Masks | None:
+    if len(draft.subcategories) > 64:
+        return None
+    bits = {name: 1 << i for i, name in enumerate(draft.subcategories)}
+    own = [sum({bits.get(name, 0) for name in entry.subcategories}) for entry in draft.entries]
+    return Masks(np.array(own, np.uint64))
 
 
 def _broader(draft: Draft, index: dict[str, int]) -> list[list[int]]:

@@ -27,6 +27,7 @@ BULKY = (
     "clues",
     "tagger",
     "meaning",
+    "masks",
 )
 
 

@@ -9,13 +9,14 @@ import gc
 from graphlib import TopologicalSorter
 from typing import Any
 
-from llvmlite.binding import Linkage, create_new_function_pass_manager
+from llvmlite.binding import Linkage, create_new_function_pass_manager, parse_assembly
 from numba import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
 # Merging larger kernels into their one caller doubles LLVM's time and gains no speed.
 LARGE_BLOCKS = 35
+NEEDLESS = ("with_lifting", "inline_closure_likes", "nopython_rewrites", "annotate_types")
 
 
 class _NoEngine:
@@ -51,6 +52,10 @@ class _InnerLibrary(JITCodeLibrary):
         for function in module.functions:
             if not function.is_declaration:
                 passes.run(function, builder)
+
+    def add_ir_module(self, ir_module: Any) -> None:
+        """The entry verifies it."""
+        self.add_llvm_module(parse_assembly(str(ir_module)))
 
     def finalize(self) -> None:
         self._finalized = True
@@ -88,6 +93,13 @@ def _optimize(library: JITCodeLibrary) -> None:
 
 
 class InnerCompiler(Compiler):
+    def define_pipelines(self) -> list[Any]:
+        """A kernel has no closures, array expressions or `with` blocks to rewrite."""
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in NEEDLESS]
+        pipeline.finalize()
+        return [pipeline]
+
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _InnerLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)

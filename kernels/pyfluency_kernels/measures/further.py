@@ -23,7 +23,7 @@ from .switching import Categories, switching_accuracy
 from .timing import pauses, time_course
 
 
-class Masks(NamedTuple):
+class CorrectMasks(NamedTuple):
     subcategories: U64
 
 
@@ -61,7 +61,7 @@ def further_measures(
                 sounds, correct.entries, m, sequence.phoneme_places
             )
     if groups & at.SHUFFLING:
-        masks = carve(scratch, 0, Masks, m).subcategories
+        masks = carve(scratch, 0, CorrectMasks, m).subcategories
         for i in range(m):
             masks[i] = words.subcategories[correct.positions[i]]
         scores[at.EXCESS_CLUSTERING], scores[at.CLUSTERING_Z] = clustering_over_chance(masks, m)

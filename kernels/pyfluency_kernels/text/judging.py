@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import U8, as_int
+from ..arrays import U8, U64, as_int
 from ..jit import kernel
 from ..lexicon import Lexicon
 from ..words import CORRECT, KIND_OF, REPETITION, SUPERORDINATE, UNRECOGNIZED, Correct, Words
@@ -95,19 +95,22 @@ def assign_bits(lexicon: Lexicon, words: Words, n: int, bits: U8) -> int:
 
 
 @kernel
-def mask_subcategories(lexicon: Lexicon, few: bool, words: Words, n: int, bits: U8) -> bool:
-    """Give each word its mask. False if the list's words share over 64 subcategories.
+def look_up_masks(masks: U64, words: Words, n: int) -> None:
+    for i in range(n):
+        entry = words.entry[i]
+        words.subcategories[i] = masks[np.uint32(entry)] if entry >= 0 else np.uint64(0)
 
-    With `few`, 64 at most, each has its own bit. A larger scheme's are assigned list by list.
-    """
-    fits = few or assign_bits(lexicon, words, n, bits) <= 64
+
+@kernel
+def mask_subcategories(lexicon: Lexicon, words: Words, n: int, bits: U8) -> bool:
+    """Give each word a mask, in bits assigned for this list. False if its words share over 64."""
+    fits = assign_bits(lexicon, words, n, bits) <= 64
     for i in range(n):
         entry, mask = as_int(words.entry[i]), np.uint64(0)
         if entry >= 0:
             starts = lexicon.subcategory_starts
             for k in range(np.uint64(starts[entry]), np.uint64(starts[entry + 1])):
-                subcategory = lexicon.subcategories[k]
-                bit = np.uint64(subcategory if few else bits[subcategory])
+                bit = np.uint64(bits[lexicon.subcategories[k]])
                 mask |= np.uint64(bit < 64) << (bit & np.uint64(63))
         words.subcategories[i] = mask
     return fits

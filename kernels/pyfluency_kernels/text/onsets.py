@@ -48,6 +48,8 @@ def settle_onsets(onsets: F64, n: int, time_limit: float, lengths: I32) -> tuple
             break
         if not math.isnan(onsets[i]):
             latest, earliest, known = max(latest, onsets[i]), min(earliest, onsets[i]), known + 1
+    if not (known or found) and time_limit == math.inf:
+        return n, math.nan if n else 0.0, found
     if known > 2 and not found and latest - earliest < FASTEST * (known - 1):
         found = cautions.ONSET_IGNORED
         for i in range(n):

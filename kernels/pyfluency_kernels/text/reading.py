@@ -7,16 +7,15 @@ import numpy as np
 from .. import cautions, status
 from ..arrays import F64, I32, U8, as_int
 from ..jit import kernel
-from ..lexicon import FNV_PRIME
+from ..lexicon import FNV_PRIME, Masks
 from ..model import Task
 from ..parts import carve, open_part
-from ..strings import count_strings
 from ..verdicts import DISTINCT, IGNORED, IS_ASIDE, verdict_on
 from ..words import ASIDE, CORRECT, FORM, OVERRIDE, SAME_ROOT, Words
 from .asides import holds_note, move_word, open_asides
 from .clues import Evidence
 from .doubts import doubts, not_given
-from .judging import drop_superordinates, mark_repetitions, mask_subcategories
+from .judging import drop_superordinates, look_up_masks, mark_repetitions, mask_subcategories
 from .languages import settle_languages
 from .names import find_names, literal_names
 from .onsets import length_cautions, settle_onsets
@@ -212,8 +211,9 @@ def read_list(
     if task.n_languages > 1:
         settle_languages(evidence, words, n, task.n_languages)
     found |= doubts(evidence, words, n, lexicon.letter != 0, task.n_languages, clues)
-    few = count_strings(model, lexicon.subcategory_names) <= 64
-    if not mask_subcategories(lexicon, few, words, n, scratch[STATES_AT:READING_BYTES]):
+    if task.masks >= 0:
+        look_up_masks(open_part(model, task.masks, Masks).bits, words, n)
+    elif not mask_subcategories(lexicon, words, n, scratch[STATES_AT:READING_BYTES]):
         return -status.LIST_TOO_VARIED, 0, 0
     cut, kept = words.start[n] if n < said else starts[-1], as_int(0)
     while kept < n_asides and asides.start[kept] < cut and not asides.onset[kept] > task.time_limit:
