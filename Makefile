@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 KERNEL_TESTS := tests/kernels tests/formats tests/test_measures.py tests/learn/test_forest.py
 
-.PHONY: demo test platforms coverage lint benchmark fuzz tablet
+.PHONY: demo test platforms speech coverage lint benchmark fuzz tablet
 
 demo: .venv/product
 	$(BIN)/pyfluency demo
@@ -17,6 +17,10 @@ platforms: .venv/tools
 	-npm install --silent --no-package-lock --no-audit --prefix tests/hosts/bundlers
 	$(BIN)/python -m tests.warm_up
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile -m platforms tests/hosts
+
+# The tests that run a recogniser. The first run downloads Whisper base (290 MB).
+speech: .venv/tools
+	$(BIN)/python -m pytest -m speech tests/speech
 
 # Uncompiled, the kernels have NumPy's bounds checks, and coverage can see their lines.
 coverage: .venv/tools

@@ -2,6 +2,7 @@ from .api.estimators import FluencyClassifier as FluencyClassifier
 from .api.estimators import FluencyScores as FluencyScores
 from .api.estimators import ProximityICA as ProximityICA
 from .api.estimators import TableClassifier as TableClassifier
+from .api.recordings import transcribe as transcribe
 from .api.scorer import Scorer as Scorer
 from .api.scorer import __version__ as __version__
 from .api.scorer import load as load

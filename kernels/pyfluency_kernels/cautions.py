@@ -91,6 +91,15 @@ TWO_READINGS = caution(
     "two_readings", "unpunctuated words were read as one name, and may be two: review them"
 )
 NOT_VALID = caution("not_valid", "the test is marked as not valid", EVERYTHING)
+MACHINE_TRANSCRIBED = caution(
+    "machine_transcribed", "a recogniser wrote the list and may have missed words: check it"
+)
+NOT_HEARD = caution(
+    "not_heard", "the recording is silent or unusable, or no word of the task was heard", EVERYTHING
+)
+SHORT_RECORDING = caution(
+    "short_recording", "the recording ends before the test's time is up, and may lack words"
+)
 
 NO_RISK, NO_STANDING, NO_SCORES = (
     sum(each.bit for each in CAUTIONS if each.withholds >= level)

@@ -133,7 +133,7 @@ class Scorer(Model):
 
     def _read(self, data: Any, task: str | None, options: ReadOptions) -> Lists:
         task = self.engine(task).name if task or len(self.tasks) < 2 else None
-        return read_lists(data, request_for(replace(options, task=task)))
+        return read_lists(data, request_for(replace(options, task=task), scoring=self))
 
 
 def load(path: PathLike, overrides: Any = None) -> Scorer:
@@ -153,7 +153,7 @@ def score(
     reading, scoring, norms = typed(
         score, keywords | {"task": task}, ReadOptions, ScoringOptions, NormOptions
     )
-    lists = _joined(read_lists(data, request_for(reading)), norms, reading)
+    lists = _joined(read_lists(data, request_for(reading, None, scoring, threads)), norms, reading)
     check_timed(lists.onsets is not None, scoring, lists.source)
     return _scores(model_for(lists, task, scoring, overrides), lists, measures, threads, norms)
 

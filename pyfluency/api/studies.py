@@ -80,7 +80,10 @@ def fit_norms(
     """
     reading, options = typed(fit_norms, keywords, ReadOptions, NormOptions)
     lists = with_demographics(
-        read_lists(data, request_for(reading)), options, reading, [*(controls or {})]
+        read_lists(data, request_for(reading, scoring=scorer)),
+        options,
+        reading,
+        [*(controls or {})],
     )
     model = scorer or model_to_fit(
         controls_of(lists, controls or {}), reading.task, ScoringOptions()

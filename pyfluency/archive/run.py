@@ -23,7 +23,7 @@ from ..core.notices import Notice, caution_notices
 from ..core.options import NormOptions, Outputs, ReadOptions, ScoringOptions
 from ..core.threads import Workers
 from ..io.cells import as_array
-from ..io.formats import files_in
+from ..io.formats import files_among
 from ..io.guarding import check_outputs
 from ..io.keys import identity
 from ..io.output import Write, table_writer
@@ -76,7 +76,7 @@ def score_archive(
     overrides: Any = None,
 ) -> Summary:
     """Given options, makes a model of the tasks found. No output replaces `protect`."""
-    paths = list(dict.fromkeys(file for path in inputs for file in files_in(path)))
+    paths = files_among(inputs)
     targets = {"scores": output, "words": outputs.words, "rejects": outputs.rejects}
     targets = {name: path for name, path in targets.items() if path or name == "scores"}
     protect, reviewed = (
@@ -95,7 +95,9 @@ def score_archive(
     run = _Run(model, overrides, source, outputs, norms, progress)
     while True:
         summary, run.held = Summary(), []
-        source.request = request_for(reading, Rejects() if outputs.rejects else None)
+        source.request = request_for(
+            reading, Rejects() if outputs.rejects else None, model, outputs.threads
+        )
         try:
             with unwinding(), ExitStack() as stack:
                 page = outputs.report and stack.enter_context(whole_file(outputs.report))

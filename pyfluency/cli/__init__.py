@@ -12,7 +12,7 @@ from pyfluency_kernels import __version__
 
 from ..core.errors import InputError
 
-COMMANDS = "score train predict evaluate validity norms export build info factors demo"
+COMMANDS = "score transcribe train predict evaluate validity norms export build info factors demo"
 
 
 def _overview(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:

@@ -42,7 +42,8 @@ def norms(
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')
     marks = dict([controls.partition("=")[::2]]) if controls else {}
-    lists = with_demographics(read_lists(inputs, request_for(reading)), options, reading, [*marks])
+    request = request_for(reading, scoring=base)
+    lists = with_demographics(read_lists(inputs, request), options, reading, [*marks])
     if not isinstance(base, Model):
         check_timed(lists.onsets is not None, scoring, lists.source)
         base = model_to_fit(controls_of(lists, marks), reading.task, scoring, overrides)

@@ -120,7 +120,7 @@ def _visits(
     wanted = names_in(options.reading.task)
     wanted = wanted or list(model.tasks if model else ())
     reading, notices = replace(options.reading, task=wanted), list[Notice]()
-    request = replace(request_for(reading), keeps_others=scoring is None)
+    request = replace(request_for(reading, None, model or scoring), keeps_others=scoring is None)
     if model and not model.tasks or wanted == [NO_TASK]:
         lists, tables = None, paths_in(data) or [data]
     else:

@@ -38,6 +38,7 @@ class Lists:
         ends: Beside `onsets`, when each string ends, if a recogniser or an annotator says.
         confidences: Likewise, how sure a recogniser is of each, from 0 to 1.
         rulings: Likewise, the code of an examiner's ruling on each, or 0.
+        unheard: For each list of a recording, how many stretches of its speech gave no words.
     """
 
     table: pa.Table
@@ -56,6 +57,7 @@ class Lists:
     ends: NDArray[np.float64] | None = None
     confidences: NDArray[np.float64] | None = None
     rulings: NDArray[np.uint8] | None = None
+    unheard: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.responses)
@@ -78,6 +80,7 @@ class Lists:
             running=None if self.running is None else self.running[rows],
             lines=None if self.lines is None else self.lines[rows],
             cautions=None if self.cautions is None else self.cautions[rows],
+            unheard=None if self.unheard is None else self.unheard[rows],
             **each,
         )
 
@@ -88,22 +91,31 @@ class Lists:
 
     def since(self, start: float) -> "Lists":
         """With times that count from `start`, and without what had ended before it."""
-        each, offsets = self._per_response(), self.responses.offsets.to_numpy()
-        onsets, ends = (each.get(name, np.nan) for name in ("onsets", "ends"))
-        times = np.fmax(np.nextafter(ends, -np.inf), onsets)
-        # A string of unknown time goes with the one before it.
-        known = ~np.isnan(times)
+        onsets, ends = (self._per_response().get(name, np.nan) for name in ("onsets", "ends"))
+        times = self._carried(np.fmax(np.nextafter(ends, -np.inf), onsets))
+        kept = self._only(~(times < start), "before --start. Give an earlier one")
+        each = kept._per_response()
+        return replace(kept, **{n: each[n] - start for n in ("onsets", "ends") if n in each})
+
+    def until(self, end: float) -> "Lists":
+        """Without what began at `end` or later."""
+        onsets, ends = (self._per_response().get(name, np.nan) for name in ("onsets", "ends"))
+        times = self._carried(np.fmin(onsets, ends))
+        return self._only(~(times >= end), "after --end. Give a later one")
+
+    def _carried(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        """A string of unknown time goes with the one before it."""
+        offsets, known = self.responses.offsets.to_numpy(), ~np.isnan(times)
         known[(offsets - offsets[0])[:-1][np.diff(offsets) > 0]] = True
-        kept = ~(times[np.maximum.accumulate(np.arange(len(times)) * known)] < start)
+        return times[np.maximum.accumulate(np.arange(len(times)) * known)]
+
+    def _only(self, kept: NDArray[np.bool_], otherwise: str) -> "Lists":
+        """With some of the strings, of which each list must keep any."""
+        offsets = self.responses.offsets.to_numpy()
         starts = np.r_[0, np.cumsum(kept)][offsets - offsets[0]].astype(np.int32)
         for row in np.flatnonzero((np.diff(starts) == 0) & (np.diff(offsets) > 0))[:1]:
-            raise InputError(
-                f"{self.place(row)}: every word is before --start. Give an earlier one."
-            )
-        each = {
-            name: values[kept] - (start if name in ("onsets", "ends") else 0)
-            for name, values in each.items()
-        }
+            raise InputError(f"{self.place(row)}: every word is {otherwise}.")
+        each = {name: values[kept] for name, values in self._per_response().items()}
         responses = pa.ListArray.from_arrays(starts, self.responses.flatten().filter(kept))
         return replace(self, responses=responses, **each)
 
@@ -156,6 +168,7 @@ class Lists:
             joined("ends", np.nan, per_response=True),
             joined("confidences", np.nan, per_response=True),
             joined("rulings", np.uint8(0), per_response=True),
+            joined("unheard", np.nan),
         )
 
     def column(self, name: str) -> pa.ChunkedArray:

@@ -59,6 +59,9 @@ class ReadOptions:
         "When the test starts, such as 12.5 or 1:05. Earlier words are left out.",
         cli=str,
     )
+    end: float | str | None = option(
+        "SECONDS", "When the test ends, on the same clock. Later words are left out.", cli=str
+    )
     layout: str | None = option(
         "NAME", "; ".join(f"{name}: {meaning}" for name, meaning in LAYOUTS.items()) + "."
     )
@@ -66,6 +69,22 @@ class ReadOptions:
     speaker: str | None = option("NAME", "The participant's TextGrid tier or speaker label.")
     blank: str | None = option("missing|zero", "What a list of blanks means. Default: missing.")
     duration: float | None = option("SECONDS", "How long the test lasted, if not 60 seconds.")
+    channel: str | int | None = option(
+        "N|left|right|mix", "The channel of a recording that has the participant's voice."
+    )
+    speech_model: str | Path | None = option(
+        "NAME|FOLDER",
+        "The recogniser of recordings: small (the default), base, tiny, or a model's folder.",
+    )
+    speech_language: str | None = option(
+        "CODE", "The language of recordings, if it is not the first that they are scored in."
+    )
+    transcripts: Path | None = option(
+        "DIR", "Keep a TextGrid of each recording here, and use those that are there."
+    )
+    machine_transcribed: bool | None = option(
+        None, "The input is a recogniser's transcript, which no one has checked."
+    )
 
     def __post_init__(self) -> None:
         for name, allowed in (("layout", LAYOUTS), ("time_unit", SECONDS), ("blank", BLANKS)):
@@ -74,13 +93,30 @@ class ReadOptions:
                 raise InputError(f'{flag(name)} cannot be "{value}". Use: {", ".join(allowed)}.')
         if self.duration is not None and not 0 < self.duration < math.inf:
             raise InputError(f"--duration cannot be {self.duration}. Give the test's seconds.")
-        if self.start is not None and not re.fullmatch(r"(\d+:){0,2}\d+(\.\d*)?", str(self.start)):
-            raise InputError(f'--start cannot be "{self.start}". Give seconds: 12.5 or 1:05.')
+        for name, time in (("start", self.start), ("end", self.end)):
+            if time is not None and not re.fullmatch(r"(\d+:){0,2}\d+(\.\d*)?", str(time)):
+                raise InputError(f'--{name} cannot be "{time}". Give seconds: 12.5 or 1:05.')
+        if self.end_seconds <= self.start_seconds:
+            raise InputError(f"--end {self.end} is not after the start. Give a later one.")
+        if not re.fullmatch(r"None|[1-9]\d?|left|right|mix", str(self.channel)):
+            raise InputError(f'--channel cannot be "{self.channel}". Use: 1, 2, left, right, mix.')
+
+    @property
+    def channel_name(self) -> str:
+        """Its number from 1, or "mix"."""
+        return {"left": "1", "right": "2"}.get(str(self.channel), str(self.channel))
 
     @property
     def start_seconds(self) -> float:
-        parts = reversed(str(self.start or 0).split(":"))
-        return sum(float(part) * 60**place for place, part in enumerate(parts))
+        return _seconds(self.start or 0)
+
+    @property
+    def end_seconds(self) -> float:
+        return math.inf if self.end is None else _seconds(self.end)
+
+
+def _seconds(time: float | str) -> float:
+    return sum(float(part) * 60**place for place, part in enumerate(str(time).split(":")[::-1]))
 
 
 @option_group

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,14 +18,15 @@ from .datasets import dataset, r_data
 from .delimited import delimited_chunks
 from .frames import parquet_chunks
 from .output import SIDECAR
-from .praat import textgrid
 from .prose import is_prose
 from .recognisers import captions, segments_in, whisper
+from .recordings import ENDINGS, each_test_once, recording
 from .records import json_lines_chunks, json_sheet, json_values
 from .rejects import Rejects
 from .request import Request
 from .sheet import Chunk, Sheet, stack
 from .text import kind_of, opening, read_text
+from .transcripts import textgrid
 from .workbooks import workbook_sheets
 
 Chunks = Callable[[Path, Rejects | None], Iterator[Chunk]]
@@ -62,6 +63,7 @@ FORMATS = (
     Format(".srt .vtt", captions, signature=r"WEBVTT|\d+\s+[\d:,.]+ -->"),
     Format(".textgrid", textgrid, signature='File type = "ooTextFile'),
     Format(".cha", chat, signature="@(UTF8|Begin)"),
+    Format(ENDINGS, recording),
 )
 BY_ENDING = {ending: each for each in FORMATS for ending in each.endings.split()}
 
@@ -103,8 +105,19 @@ def files_in(path: Path) -> list[Path]:
     """A file, or the files of known kinds in a folder and its subfolders."""
     if not path.is_dir():
         return [path]
+    if not (found := files_under(path)):
+        raise InputError(f"{path}: the folder has no file that ends in {', '.join(BY_ENDING)}.")
+    return found
+
+
+def files_among(paths: Iterable[Path]) -> list[Path]:
+    """The files to read for some inputs, each once."""
+    return each_test_once([*dict.fromkeys(file for path in paths for file in files_in(path))])
+
+
+def files_under(path: Path) -> list[Path]:
     hidden = (".", "~$", "__MACOSX")
-    found = sorted(
+    return sorted(
         file
         for file in path.rglob("*")
         if kind_of(file) in BY_ENDING
@@ -113,9 +126,6 @@ def files_in(path: Path) -> list[Path]:
         and not file.name.endswith(SIDECAR)
         and file.stem.lower() != "readme"
     )
-    if not found:
-        raise InputError(f"{path}: the folder has no file that ends in {', '.join(BY_ENDING)}.")
-    return found
 
 
 def paths_in(data: Any) -> list[Path] | None:

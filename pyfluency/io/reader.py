@@ -3,10 +3,10 @@
 import difflib
 import logging
 import os
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +29,7 @@ from .cells import (
     present,
     trimmed,
 )
-from .formats import contents, files_in, is_one_list, is_workbook, paths_in
+from .formats import contents, files_among, is_one_list, is_workbook, paths_in
 from .frames import frame_sheet
 from .grids import from_columns, from_rows, grid_layout
 from .keys import codes, identity
@@ -38,10 +38,12 @@ from .memory import IN_MEMORY, bare_lists, memory_sheet
 from .names import is_heading, named, task_in
 from .plan import Plan
 from .prose import plain
+from .recordings import BadRecording, not_heard
 from .rejects import Rejects
 from .request import Request
 from .responses import begins_with
 from .sheet import NoResponses, Sheet
+from .spoken import unchecked
 from .text import title_of
 
 log = logging.getLogger("pyfluency")
@@ -52,8 +54,7 @@ def read_lists(data: Any, request: Request) -> Lists:
     if isinstance(data, Lists):
         lists = replace(data, notices=(), heeded=frozenset())
     elif (paths := paths_in(data)) is not None:
-        found = dict.fromkeys(file for path in paths for file in files_in(path))
-        lists = read_files(list(found), request)
+        lists = read_files(files_among(paths), request)
     elif (sheet := memory_sheet(data)) is not None:
         lists = lists_of_sheet(sheet, request)
     else:
@@ -68,7 +69,10 @@ def read_lists(data: Any, request: Request) -> Lists:
 
 def as_stated(lists: Lists, options: ReadOptions) -> Lists:
     """With what the options say of the tests: their start, length, blanks and speakers."""
-    if options.start is not None and (lists.onsets is not None or lists.ends is not None):
+    timed = lists.onsets is not None or lists.ends is not None
+    if options.end is not None and timed:
+        lists = replace(lists.until(options.end_seconds), heeded=lists.heeded | {"end"})
+    if options.start is not None and timed:
         lists = replace(lists.since(options.start_seconds), heeded=lists.heeded | {"start"})
     if options.speaker and "speaker" not in lists.heeded:
         labelled = pc.any(
@@ -78,13 +82,15 @@ def as_stated(lists: Lists, options: ReadOptions) -> Lists:
         lists = replace(lists, speaker=options.speaker, heeded=heeded)
     if options.blank == "zero" and lists.cautions is not None:
         lists = replace(lists, cautions=lists.cautions & ~NOT_GIVEN)
+    if options.machine_transcribed:
+        lists = unchecked(lists)
     return replace(lists, duration=options.duration or lists.duration)
 
 
 def check_heeded(options: ReadOptions, heeded: Collection[str], source: str) -> None:
     for name, value in vars(options).items():
         said = value is not None and str(value).casefold() != "none"
-        if said and name not in (*heeded, "task", "blank", "duration"):
+        if said and name not in (*heeded, "task", "blank", "duration", "machine_transcribed"):
             raise InputError(f"{source}: {flag(name)} has nothing to act on here. Leave it out.")
 
 
@@ -198,15 +204,21 @@ def assembled(sheet: Sheet, plan: Plan, rejects: Rejects | None) -> Lists:
 
 
 def read_files(paths: list[Path], request: Request, several: bool = False) -> Lists:
-    """The lists of every task in some files. One of `several` may be rejected as a whole."""
+    """The lists of every task in some files. One of `several` may be rejected as a whole.
+
+    A bad recording among others keeps its row, since those may have taken hours.
+    """
     parts = []
     for path in paths:
         try:
             parts += [named_task(lists, request.tasks) for lists in _read_file(path, request)]
         except InputError as error:
-            if request.rejects is None or not several:
+            if request.rejects is not None and several:
+                request.rejects.add(str(path), [(None, "")], str(error))
+            elif isinstance(error, BadRecording) and (several or len(paths) > 1):
+                parts.append(not_heard(path, request, error))
+            else:
                 raise
-            request.rejects.add(str(path), [(None, "")], str(error))
     if len(parts) < 2:
         return parts[0] if parts else Lists.none()
     if len({str(part.duration) for part in parts}) > 1 and not request.options.duration:
@@ -308,9 +320,5 @@ def titled(lists: Lists, request: Request, *titles: str | None) -> Lists:
 def _named_by(lists: Lists, request: Request, title: str | None) -> Lists:
     if not title or not lists.table["task"].null_count:
         return lists
-
-    def task(label: str) -> str | None:
-        return request.task_of(label, begins_with(lists.responses.flatten()[:500], label))
-
-    found = [task(title)] if task(title) else map(task, re.split(r"[\W_]+", title))
-    return named_task(lists, tuple(set(filter(None, found))))
+    task = request.task_named(title, partial(begins_with, lists.responses.flatten()[:500]))
+    return named_task(lists, (task,) if task else ())

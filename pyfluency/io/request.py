@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from .texts import lists_of_texts
 
 if TYPE_CHECKING:
     from .rejects import Rejects
+    from .transcripts import Transcript
 
 Tasks = Iterable[str | None]
 
@@ -33,12 +35,13 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """`count` is lent by the scorer, which the reader cannot import."""
+    """`count` and `transcriber` are lent by the scorer, which the reader cannot import."""
 
     options: ReadOptions
     count: Callable[[Lists, str], Counts] = lambda lists, task: Counts(*np.zeros((3, len(lists))))
     rejects: "Rejects | None" = None
     keeps_others: bool = False  # the lists of tasks that were not asked for
+    transcriber: "Callable[[Path, str | None], Transcript] | None" = None
 
     @cached_property
     def tasks(self) -> tuple[str, ...]:
@@ -53,6 +56,15 @@ class Request:
         """The task, asked for or built in, that a label means."""
         own = (task for task in self.tasks if unpadded(task) == unpadded(label) != "")
         return task_in(label, letters) or next(own, None)
+
+    def task_named(
+        self, title: str, is_letter: Callable[[str], bool] = lambda label: False
+    ) -> str | None:
+        """The one task that the name of a file or sheet is or holds."""
+        if whole := self.task_of(title, is_letter(title)):
+            return whole
+        found = {self.task_of(part, is_letter(part)) for part in re.split(r"[\W_]+", title)}
+        return (found - {None}).pop() if len(found - {None}) == 1 else None
 
     def is_participant(self, label: str) -> bool:
         wanted = re.escape(self.options.speaker or "") or "par|participant|patient|subject"

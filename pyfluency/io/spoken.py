@@ -1,19 +1,24 @@
 """Stretches of one person's speech, with their times, as a list."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from pyfluency_kernels.cautions import NOT_GIVEN
+from pyfluency_kernels.cautions import MACHINE_TRANSCRIBED, NOT_GIVEN
+from pyfluency_kernels.verdicts import DOUBTED
 
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
-from .cells import list_array, trimmed
+from .cells import Mask, list_array, trimmed
 from .text import title_of
 from .texts import punctuated
+
+# The confidence from which a word outside the task is believed to be an intrusion.
+SURE = 0.9
 
 
 class Spoken(NamedTuple):
@@ -42,6 +47,18 @@ def spoken_list(keys: pa.Table, speech: Sequence[Spoken], path: Path, layout: st
         ends=ends,
         confidences=confidences,
     )
+
+
+def unchecked(lists: Lists, doubtful: Mask | None = None) -> Lists:
+    """As a recogniser's lists. By default, a word is `doubtful` unless its confidence is high."""
+    size = len(lists.responses.flatten())
+    if doubtful is None:
+        doubtful = (
+            np.ones(size, bool) if lists.confidences is None else ~(lists.confidences >= SURE)
+        )
+    ruled = np.zeros(size, np.uint8) if lists.rulings is None else lists.rulings
+    rulings = np.where(ruled, ruled, DOUBTED * doubtful).astype(np.uint8)
+    return replace(lists.cautioned(MACHINE_TRANSCRIBED), rulings=rulings)
 
 
 def keys_for(path: Path, visit: str | None = None, task: str | None = None) -> pa.Table:

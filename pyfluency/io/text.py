@@ -39,7 +39,7 @@ def title_of(path: Path) -> str:
 
 
 @contextmanager
-def opening(path: Path, kind: str) -> Iterator[None]:
+def opening(path: Path, kind: str, refusal: type[InputError] = InputError) -> Iterator[None]:
     """Turn whatever a format's library raises on a damaged file into an InputError."""
     try:
         yield
@@ -47,8 +47,8 @@ def opening(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
-            raise InputError(f"{path}: {error.strerror}. Check the path.") from error
-        raise InputError(
+            raise refusal(f"{path}: {error.strerror}. Check the path.") from error
+        raise refusal(
             f"{path}: this cannot be read as {kind} ({error}). Export or copy it again."
         ) from error
 

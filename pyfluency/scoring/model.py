@@ -36,6 +36,7 @@ from .languages import can_score, outside, stated_languages, the_language
 from .norms import norm_columns, without_norms
 from .overrides import Overrides
 from .pickling import restored, shrunk
+from .recorded import with_suggestions, with_unheard
 from .task import TaskEngine, group_bits
 
 
@@ -170,13 +171,14 @@ class Model:
             table = table.add_column(after, "reads_as", self.reads_as(task, own, found))
             pieces.append((task, rows, table.add_column(after, "cautions", caution_column(found))))
             tally += tallied(found)
-        return self._joined(lists, pieces), tally
+        return with_unheard(self._joined(lists, pieces), lists), tally
 
     def word_table(self, lists: Lists) -> pa.Table:
         """A row for each response."""
         pieces = []
         for task, rows, own in self.split(lists):
             starts, table = task.words(own)
+            table = with_suggestions(table, task.labels.words)
             rows = np.arange(len(own)) if rows is None else rows
             pieces.append((task, np.repeat(rows, np.diff(starts)), table))
         return self._joined(lists, pieces)

@@ -23,6 +23,7 @@ from ..io.reviews import is_ruling
 from ..io.texts import numbered
 from .audit import with_columns
 from .engine import Trail
+from .recorded import lasting
 
 IGNORE = "ignore"
 VERDICTS = {name: 1 + i for i, name in enumerate(STATUSES)} | {"aside": IS_ASIDE, IGNORE: IGNORED}
@@ -188,7 +189,7 @@ class Overrides:
             given = lists.rulings
             shown = np.where(given == IGNORED, NO_ASIDE, given).astype(np.uint8)
         trail, words = read(replace(lists, rulings=shown), True)
-        ruled = given[trail.words.item]
+        ruled = lasting(given, trail.words)
         words = with_columns(words, status=pc.if_else(ruled == IGNORED, IGNORE, words["status"]))
         texts = {i: words["response"][i].as_py() for i in np.flatnonzero(ruled == IGNORED).tolist()}
         corrections: dict[str, Override] = {}

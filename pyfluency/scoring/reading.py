@@ -1,9 +1,14 @@
-"""The reader, lent the built-in lexicons with which it tells responses from other text."""
+"""The reader, lent the built-in lexicons with which it tells responses from other text.
+
+It is also lent the recogniser of recordings, and that in turn the lexicon of each task.
+"""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 
 from pyfluency_kernels.cautions import OTHER_LANGUAGE
 from pyfluency_kernels.declarations import N_CORRECT, N_REPETITIONS, N_RESPONSES
@@ -13,14 +18,56 @@ from ..core.lists import Lists
 from ..core.options import ReadOptions, ScoringOptions
 from ..io.rejects import Rejects
 from ..io.request import Counts, Request
-from ..lexicon.language import built_in_languages
+from ..io.texts import numbered
+from ..lexicon.language import built_in_languages, languages_in
+from ..speech.task import SpokenTask
+from ..speech.transcriber import Transcriber
 from .model import Model, model_file
 
 COUNTED = [N_CORRECT, N_REPETITIONS, N_RESPONSES]
 
 
-def request_for(options: ReadOptions, rejects: Rejects | None = None) -> Request:
-    return Request(options, _count, rejects)
+def request_for(
+    options: ReadOptions,
+    rejects: Rejects | None = None,
+    scoring: Model | ScoringOptions | None = None,
+    threads: int | None = None,
+) -> Request:
+    """Recordings are heard in the language of `scoring`, on that many `threads`."""
+    return Request(options, _count, rejects, transcriber=transcriber_for(options, scoring, threads))
+
+
+def transcriber_for(
+    options: ReadOptions, scoring: Model | ScoringOptions | None, threads: int | None
+) -> Transcriber:
+    def task_for(task: str | None) -> SpokenTask:
+        if isinstance(scoring, Model):
+            scored = scoring.engine(scoring.tasks[0]).language
+        else:
+            scored = scoring and scoring.checked().language or ""
+        label = (options.speech_language or scored).partition(",")[0]
+        return _spoken_task(task, next((each.code for each in languages_in(label)), label))
+
+    return Transcriber(options, task_for, threads)
+
+
+@cache
+def _spoken_task(task: str | None, language: str) -> SpokenTask:
+    """Only the built-in lexicon is used, so that no scoring option changes what is heard."""
+    try:
+        model, known = built_in(task or "animals", language), task is not None
+    except InputError:
+        model, known = built_in("animals"), False
+
+    def judge(texts: Sequence[str]) -> list[tuple[int, int]]:
+        said = pa.array([[text] for text in texts], pa.list_(pa.string()))
+        lists = Lists(numbered(len(texts), None), said, running=np.ones(len(texts), bool))
+        scores, _ = model.engine(None).scores(lists, COUNTED, 1)
+        correct, repetitions, responses = np.nan_to_num(scores).astype(int)
+        fitting = correct + repetitions if known else responses
+        return [*zip(fitting.tolist(), (responses - fitting).tolist())]
+
+    return SpokenTask(task, language, model.entries() if known else [], judge)
 
 
 @cache

@@ -58,6 +58,14 @@ def drop_superordinates(lexicon: Lexicon, words: Words, n: int) -> None:
 
 
 @kernel
+def any_fits(words: Words, n: int) -> bool:
+    for i in range(n):
+        if words.status[i] <= REPETITION:
+            return True
+    return False
+
+
+@kernel
 def collect_correct(words: Words, n: int, correct: Correct) -> int:
     """Fill `correct` and return its length."""
     m, seen = 0, np.uint64(0)

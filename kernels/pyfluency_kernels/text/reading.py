@@ -11,12 +11,12 @@ from ..lexicon import FNV_PRIME
 from ..model import Task
 from ..parts import carve, open_part
 from ..strings import count_strings
-from ..verdicts import DISTINCT, IGNORED, IS_ASIDE, verdict_on
-from ..words import ASIDE, CORRECT, FORM, OVERRIDE, SAME_ROOT, Words
+from ..verdicts import DISTINCT, IGNORED, IS_ASIDE, is_doubted, verdict_on
+from ..words import ASIDE, CORRECT, FORM, INTRUSION, OVERRIDE, SAME_ROOT, UNRECOGNIZED, Words
 from .asides import holds_note, move_word, open_asides
 from .clues import Evidence
 from .doubts import doubts, not_given
-from .judging import drop_superordinates, mark_repetitions, mask_subcategories
+from .judging import any_fits, drop_superordinates, mark_repetitions, mask_subcategories
 from .languages import settle_languages
 from .names import find_names, literal_names
 from .onsets import length_cautions, settle_onsets
@@ -113,6 +113,10 @@ def annotate(
             words.status[i] = CORRECT if verdict == DISTINCT else verdict - 1
             if verdict == DISTINCT:
                 words.identity[i] += np.uint64(i + 1) * FNV_PRIME
+        elif words.status[i] == INTRUSION and is_doubted(
+            batch.verdicts, as_int(words.start[i]), as_int(words.end[i])
+        ):
+            words.entry[i], words.status[i], words.reason[i] = -1, UNRECOGNIZED, 0
         if kept < i:
             move_word(words, i, words, kept)
         kept += 1
@@ -212,6 +216,8 @@ def read_list(
     if task.n_languages > 1:
         settle_languages(evidence, words, n, task.n_languages)
     found |= doubts(evidence, words, n, lexicon.letter != 0, task.n_languages, clues)
+    if found & cautions.MACHINE_TRANSCRIBED and not any_fits(words, n):
+        found |= cautions.NOT_HEARD  # Only a person can tell a score of 0 from a failure to hear.
     few = count_strings(model, lexicon.subcategory_names) <= 64
     if not mask_subcategories(lexicon, few, words, n, scratch[STATES_AT:READING_BYTES]):
         return -status.LIST_TOO_VARIED, 0, 0

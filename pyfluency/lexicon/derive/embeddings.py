@@ -11,9 +11,8 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 
 class Embedder:
     def __init__(self) -> None:
-        tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
-        tokenizer.padding = None
-        self._tokenizer = tokenizer.compile()
+        self._tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+        self._tokenizer.no_padding()
         options = SessionOptions()
         options.intra_op_num_threads = 1  # the texts are too short for threads to pay
         self._session = InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options)

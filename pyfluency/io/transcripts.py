@@ -1,0 +1,214 @@
+"""The TextGrid of a recording: a recogniser's words, for a person to check against the sound."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pyfluency_kernels.cautions import NOT_HEARD, SHORT_RECORDING
+from pyfluency_kernels.text.onsets import GRACE_SECONDS, USUAL_SECONDS
+
+from ..core.errors import InputError
+from ..core.lists import Lists
+from ..core.options import ReadOptions
+from .names import task_name
+from .praat import Tiers, is_silence, read_tiers, textgrid_list
+from .request import Request
+from .saving import whole_file
+from .spoken import SURE, Spoken, keys_for, spoken_list, unchecked
+
+WORDS, HEARD, TEST, SOURCE = "words", "pyfluency heard", "pyfluency test", "pyfluency source"
+UNHEARD, ANY_TASK, UNCHECKED = "(no words)", "test", "unchecked"
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """Its tiers, on the recording's clock. docs/speech.md describes them."""
+
+    tiers: Tiers
+
+    @classmethod
+    def made(
+        cls,
+        words: Sequence[Spoken],
+        unheard: Sequence[Spoken],
+        task: str | None,
+        times: tuple[float, float, float],
+        source: dict[str, str],
+    ) -> "Transcript":
+        """`times` are those at which the recogniser began, the test started, and both ended."""
+        first, start, end = times
+        heard = [
+            *(w._replace(text=f"{w.text} {int(100 * w.confidence)}%") for w in words),
+            *(stretch._replace(text=UNHEARD) for stretch in unheard),
+        ]
+        tiers = {
+            WORDS: _intervals(words),
+            HEARD: _intervals(heard),
+            TEST: _intervals([Spoken(task or ANY_TASK, min(start, end - 0.01), end)]),
+        }
+        facts = [f"{name}={value}" for name, value in (source | {"text": _digest(tiers)}).items()]
+        return cls(
+            tiers | {SOURCE: _intervals([Spoken(" ".join([UNCHECKED, *facts]), first, end)])}
+        )
+
+    @property
+    def words(self) -> list[Spoken]:
+        """A word that a person typed, or whose note they cleared, has no confidence."""
+        notes = [
+            (*found.groups(), note)
+            for note in self.tiers.get(HEARD, ())
+            if (found := re.fullmatch(r"(.+) (\d+)%", note.text))
+        ]
+
+        def confidence(word: Spoken) -> float:
+            own = (n for text, n, note in notes if text == word.text and _overlap(word, note))
+            return float(next(own, np.nan)) / 100
+
+        said = (word for word in self.tiers[WORDS] if not is_silence(word.text))
+        return [word._replace(confidence=confidence(word)) for word in said]
+
+    @property
+    def unheard(self) -> list[Spoken]:
+        """The speech that gave no words, and that no person has written any for."""
+        gaps = (note for note in self.tiers.get(HEARD, ()) if note.text == UNHEARD)
+        return [gap for gap in gaps if not any(_overlap(gap, word) for word in self.tiers[WORDS])]
+
+    @property
+    def test(self) -> Spoken:
+        return self.tiers[TEST][0]
+
+    @property
+    def _label(self) -> list[str]:
+        return " ".join(each.text for each in self.tiers.get(SOURCE, ())).split()
+
+    @property
+    def source(self) -> dict[str, str]:
+        """What it was made from."""
+        facts = (word.partition("=") for word in self._label)
+        return {name: value for name, _, value in facts if value and name != "text"}
+
+    @property
+    def is_checked(self) -> bool:
+        """Only if a person says so: deleting the label or its tier does not."""
+        return "checked" in (word.casefold().strip(".,;:") for word in self._label[:1])
+
+    @property
+    def is_edited(self) -> bool:
+        own = {name: tier for name, tier in self.tiers.items() if name != SOURCE}
+        facts = [f"{name}={value}" for name, value in self.source.items()]
+        return self._label != [UNCHECKED, *facts, f"text={_digest(own)}"]
+
+    def save(self, path: Path) -> None:
+        from praatio import textgrid
+
+        end = self.tiers[SOURCE][-1].end
+        grid = textgrid.Textgrid(0, end)
+        for name, tier in self.tiers.items():
+            entries: Any = [(each.start, each.end, each.text) for each in tier]
+            grid.addTier(textgrid.IntervalTier(name, entries, 0, end))
+        with suppress(OSError):  # Writing says what is wrong.
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with whole_file(path) as partial:
+            grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)
+
+    def lists(self, path: Path, request: Request) -> Lists:
+        """The one reading of a transcript, whether it was just made or is read from its file."""
+        options, test = request.options, self.test
+        start = test.start if options.start is None else options.start_seconds
+        end = test.end if options.end is None else options.end_seconds
+        for heard in self.tiers.get(SOURCE, ())[:1]:
+            if start < heard.start - 0.001:
+                raise InputError(
+                    f"{path}: only what follows {heard.start:g} s was transcribed. Transcribe the"
+                    " recording again with this --start."
+                )
+            end = min(end, self.tiers[SOURCE][-1].end)
+        # The reader takes a stated start from the times of every list.
+        zero, during = start if options.start is None else 0, Spoken("", start, end)
+        words = [
+            word._replace(start=max(word.start, start) - zero, end=word.end - zero)
+            for word in self.words
+            if _overlap(word, during)
+        ]
+        task = None if test.text == ANY_TASK else task_name(test.text)
+        keys = keys_for(path, task=None if task == request.task else task)
+        if (language := self.source.get("language", "en")) != "en":
+            keys = keys.append_column("language", pa.array([language]))
+        lists = spoken_list(keys, words, path, "a recording's transcript")
+        same = [name for name, value in stated(options).items() if self.source.get(name) == value]
+        heeded = frozenset(["start", "end", *same, *RECOGNISER_OPTIONS])
+        lists = replace(lists, onsets=np.array([word.start for word in words]), heeded=heeded)
+        if self.is_checked:
+            return replace(lists, confidences=None)
+        short = end - start < (options.duration or USUAL_SECONDS) - 2 * GRACE_SECONDS
+        bits = SHORT_RECORDING * short if words else NOT_HEARD
+        unheard = sum(_overlap(gap, during) for gap in self.unheard)
+        lists = replace(lists, cautions=None, unheard=np.array([float(unheard)]))
+        return unchecked(lists.cautioned(bits), np.array([w.confidence < SURE for w in words]))
+
+
+# A folder may hold recordings that have all been transcribed with these.
+RECOGNISER_OPTIONS = ("speech_model", "speech_language", "transcripts")
+
+
+def stated(options: ReadOptions) -> dict[str, str]:
+    """The options that choose what part of a recording is heard, each in one spelling."""
+    given = {
+        "channel": options.channel and options.channel_name,
+        "start": options.start is not None and f"{options.start_seconds:.3f}",
+        "end": options.end is not None and f"{options.end_seconds:.3f}",
+    }
+    return {name: str(value) for name, value in given.items() if value}
+
+
+def _intervals(speech: Sequence[Spoken]) -> list[Spoken]:
+    """In order and to the millisecond, none empty and none overlapping."""
+    intervals, earliest = [], 0.0
+    for each in sorted(speech, key=lambda each: each.start):
+        start = max(round(each.start, 3), earliest)
+        earliest = round(max(each.end, start + 0.001), 3)
+        intervals.append(Spoken(" ".join(each.text.split()), start, earliest))
+    return intervals
+
+
+def _overlap(a: Spoken, b: Spoken) -> bool:
+    return min(a.end, b.end) - max(a.start, b.start) > 0.0005
+
+
+def _digest(tiers: Tiers) -> str:
+    """The same after Praat has saved the file in its own way."""
+    rows = [(name, [(s.text, f"{s.start:.4f} {s.end:.4f}") for s in tiers[name]]) for name in tiers]
+    return hashlib.sha256(ascii(rows).encode()).hexdigest()[:12]
+
+
+def _ours(tiers: Tiers, path: Path) -> Transcript | None:
+    if not tiers.keys() & {HEARD, TEST, SOURCE}:
+        return None
+    if WORDS not in tiers or len(tiers.get(TEST, ())) != 1:
+        raise InputError(
+            f'{path}: a recording\'s TextGrid needs a tier "{WORDS}", and one labelled interval in'
+            f' the tier "{TEST}" to say when the test was. Put them back.'
+        )
+    return Transcript(tiers)
+
+
+def transcript_at(path: Path) -> Transcript | None:
+    """None unless the file is a recording's transcript, and can be read."""
+    with suppress(InputError):
+        return _ours(read_tiers(path), path)
+    return None
+
+
+def textgrid(path: Path, request: Request) -> Lists:
+    tiers = read_tiers(path)
+    if (transcript := _ours(tiers, path)) and request.options.speaker in (None, WORDS):
+        lists = transcript.lists(path, request)
+        return replace(lists, heeded=lists.heeded | {"speaker"})
+    return textgrid_list(tiers, path, request)

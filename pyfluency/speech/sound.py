@@ -1,0 +1,111 @@
+"""A recording's file as one channel of samples."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.options import ReadOptions
+from ..io.recordings import BadRecording
+from ..io.text import opening
+
+Samples = NDArray[np.float32]
+
+RATE = 16_000
+LONGEST_MINUTES = 30
+# FFmpeg goes by a file's content, and would follow a playlist to other files or to the network.
+_CONTAINERS = {"format_whitelist": "wav,w64,flac,mp3,mov,ogg,aac,matroska"}
+
+
+class Sound(NamedTuple):
+    """The part of a recording that the options select, which begins at its second `start`."""
+
+    samples: Samples
+    start: float
+
+    @property
+    def end(self) -> float:
+        return self.start + len(self.samples) / RATE
+
+
+def read_sound(path: Path, options: ReadOptions) -> Sound:
+    start, end = options.start_seconds, options.end_seconds
+    with (
+        opening(path, "a recording", BadRecording),
+        path.open("rb") as file,
+        av.open(file, "r", options=_CONTAINERS) as container,
+    ):
+        if not container.streams.audio:
+            raise BadRecording(f"{path}: the file holds no sound. Export it again.")
+        stated = (container.duration or 0) / av.time_base
+        _check_length(path, min(stated, end) - start)
+        pieces, seconds = [], 0.0
+        for piece in _pieces(container):
+            first, last = (max(round(min(t - seconds, 1e6) * RATE), 0) for t in (start, end))
+            pieces.append(piece[:, first:last].astype(np.float16))
+            seconds += piece.shape[1] / RATE
+            _check_length(path, min(seconds, end) - start)
+            if seconds >= end:
+                break
+    if not seconds or seconds < 0.98 * min(stated, end) - 1:
+        raise BadRecording(f"{path}: the recording is cut short or damaged. Copy it again.")
+    if seconds <= start:
+        raise BadRecording(
+            f"{path}: the recording ends at {seconds:.1f} s. Give an earlier --start."
+        )
+    channels = np.hstack(pieces)
+    if not np.isfinite(channels).all():
+        raise BadRecording(f"{path}: some samples are not numbers. Export the recording again.")
+    samples = _one_channel(channels, options.channel and options.channel_name, path).astype(
+        np.float32
+    )
+    # The detector of speech misses quiet voices. A percentile is not moved by a click.
+    samples *= 0.5 / max(float(np.percentile(np.abs(samples[::7]), 99.9)), 1e-4)
+    return Sound(samples.clip(-1, 1, out=samples), start)
+
+
+def _pieces(container: Any) -> Iterator[Samples]:
+    """Each is [channel, sample]."""
+    resampler = av.AudioResampler(format="fltp", rate=RATE, frame_size=RATE)
+    for frame in container.decode(audio=0):
+        yield from (piece.to_ndarray() for piece in resampler.resample(frame))
+    yield from (piece.to_ndarray() for piece in resampler.resample(None))
+
+
+def _check_length(path: Path, seconds: float) -> None:
+    if seconds > 60 * LONGEST_MINUTES + 1:
+        raise BadRecording(
+            f"{path}: the recording is over {LONGEST_MINUTES} minutes long. Say where the test is"
+            " with --start and --end."
+        )
+
+
+def decibels(samples: NDArray[Any], frame: int) -> NDArray[np.float64]:
+    """The level of each whole `frame` of samples."""
+    frames = samples[: len(samples) // frame * frame].reshape(-1, frame)
+    return 10 * np.log10(np.einsum("ij,ij->i", frames, frames, dtype=np.float64) / frame + 1e-10)
+
+
+def _one_channel(channels: NDArray[np.float16], wanted: str | int | None, path: Path) -> Any:
+    if wanted == "mix":
+        return channels.mean(axis=0, dtype=np.float32)
+    if wanted is not None:
+        number = int(wanted)
+        if number > len(channels):
+            raise BadRecording(f"{path}: there is no channel {number}, only {len(channels)}.")
+        return channels[number - 1]
+    if len(channels) == 1 or channels.shape[1] < RATE:
+        return channels[0]
+    levels = np.array([decibels(channel, RATE // 10) for channel in channels])
+    # A channel leads while it is 10 dB above its own background and above the others.
+    loud = levels > np.percentile(levels, 20, axis=1, keepdims=True) + 10
+    leads = (loud & (levels > np.sort(levels, axis=0)[-2] + 10)).sum(axis=1)
+    if np.count_nonzero(leads >= 10) > 1:
+        raise BadRecording(
+            f"{path}: the channels hold different voices. Give the participant's with --channel 1"
+            " (left) or 2 (right), or take all with --channel mix."
+        )
+    return channels[(leads if leads.max() >= 10 else loud.sum(axis=1)).argmax()]

@@ -1,0 +1,96 @@
+"""The two networks: Silero's, which finds speech, and Whisper, which hears words in it."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..io.spoken import Spoken
+from .sound import RATE, Samples
+from .stretches import MARGIN, WINDOW_SECONDS, Stretch, with_margins
+
+_BEAM = 3
+_PROMPT_TOKENS = 200
+_CONTEXT_TOKENS = 448
+_TOKENS_A_SECOND = 15  # Greek and Russian need over ten.
+# A lone short word in noise scores low, and a missed one would pass for impairment.
+_SPEECH_THRESHOLD = 0.3
+
+
+def find_speech(samples: Samples) -> list[Stretch]:
+    # ONNX Runtime reports its use to its makers unless it is told not to before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+    from faster_whisper.vad import VadOptions, get_speech_timestamps
+
+    onnxruntime.disable_telemetry_events()
+    options = VadOptions(
+        threshold=_SPEECH_THRESHOLD,
+        min_speech_duration_ms=64,
+        min_silence_duration_ms=64,
+        max_speech_duration_s=WINDOW_SECONDS - 2 * MARGIN - 1,
+        speech_pad_ms=0,
+    )
+    spans = [(s["start"] / RATE, s["end"] / RATE) for s in get_speech_timestamps(samples, options)]
+    return with_margins(spans, len(samples) / RATE)
+
+
+class Encoded(NamedTuple):
+    features: Any
+    seconds: float
+
+
+class Whisper:
+    def __init__(self, folder: Path, threads: int) -> None:
+        from faster_whisper import WhisperModel
+
+        self._model = WhisperModel(str(folder), "cpu", compute_type="int8", cpu_threads=threads)
+        self.languages: list[str] = self._model.supported_languages
+
+    def encode(self, window: Samples) -> Encoded:
+        """The costly half of the work, which any number of decodings share."""
+        extract = self._model.feature_extractor
+        padded = np.pad(window, (0, max(extract.n_samples - len(window), 0)))
+        features = self._model.encode(extract(padded)[:, : extract.nb_max_frames])
+        return Encoded(features, len(window) / RATE)
+
+    def decode(self, window: Encoded, language: str, prompt: str) -> list[Spoken]:
+        """The words, on the window's clock. Their confidences are found without the prompt."""
+        from faster_whisper.tokenizer import Tokenizer
+        from faster_whisper.transcribe import get_suppressed_tokens
+
+        model = self._model
+        tokenizer = Tokenizer(
+            model.hf_tokenizer, model.model.is_multilingual, "transcribe", language
+        )
+        hint = tokenizer.encode(f" {prompt}")[-_PROMPT_TOKENS:] if prompt else []
+        opening = model.get_prompt(tokenizer, hint, without_timestamps=True)
+        most = 10 + round(_TOKENS_A_SECOND * window.seconds)
+        (result,) = model.model.generate(
+            window.features,
+            [opening],
+            beam_size=_BEAM,
+            # CTranslate2 writes at most half of this length.
+            max_length=min(max(len(opening), most) + most, _CONTEXT_TOKENS),
+            suppress_tokens=get_suppressed_tokens(tokenizer, [-1]),
+        )
+        tokens = [token for token in result.sequences_ids[0] if token < tokenizer.eot]
+        if not tokens:
+            return []
+        frames = min(round(window.seconds * model.frames_per_second), 3000)
+        words = list[Spoken]()
+        for piece in model.find_alignment(tokenizer, [tokens], window.features, frames)[0]:
+            text, times = piece["word"], (float(piece["start"]), float(piece["end"]))
+            said, sure = any(map(str.isalnum, text)), float(piece["probability"])
+            if said and (text.startswith(" ") or not words or words[-1].text[-1] in ",.?!"):
+                words.append(Spoken(text.strip(), *times, sure))
+            elif words:  # Punctuation, or the rest of a word such as "l'ours".
+                last = words[-1]
+                last = (
+                    last._replace(end=times[1], confidence=min(sure, last.confidence))
+                    if said
+                    else last
+                )
+                words[-1] = last._replace(text=last.text + text.strip())
+        return words
