@@ -19,8 +19,8 @@ import pandas as pd
 import pyfluency as pf
 from pyfluency.core.options import ReadOptions
 from pyfluency.speech import models
+from pyfluency.speech.activity import find_speech
 from pyfluency.speech.sound import LONGEST_MINUTES, read_sound
-from pyfluency.speech.whisper import find_speech
 
 from .workload import SHARED
 

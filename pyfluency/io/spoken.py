@@ -17,9 +17,6 @@ from .cells import Mask, list_array, trimmed
 from .text import title_of
 from .texts import punctuated
 
-# The confidence from which a word outside the task is believed to be an intrusion.
-SURE = 0.9
-
 
 class Spoken(NamedTuple):
     """A stretch of speech. `closed` says that no name runs on from it into the next."""
@@ -49,13 +46,12 @@ def spoken_list(keys: pa.Table, speech: Sequence[Spoken], path: Path, layout: st
     )
 
 
-def unchecked(lists: Lists, doubtful: Mask | None = None) -> Lists:
-    """As a recogniser's lists. By default, a word is `doubtful` unless its confidence is high."""
+def unchecked(lists: Lists, doubtful: Mask | bool = True) -> Lists:
+    """As a recogniser's lists, in which no `doubtful` string is an intrusion.
+
+    Confidence is no guide: a misheard word may have as much as a true intrusion.
+    """
     size = len(lists.responses.flatten())
-    if doubtful is None:
-        doubtful = (
-            np.ones(size, bool) if lists.confidences is None else ~(lists.confidences >= SURE)
-        )
     ruled = np.zeros(size, np.uint8) if lists.rulings is None else lists.rulings
     rulings = np.where(ruled, ruled, DOUBTED * doubtful).astype(np.uint8)
     return replace(lists.cautioned(MACHINE_TRANSCRIBED), rulings=rulings)

@@ -21,7 +21,7 @@ from .names import task_name
 from .praat import Tiers, is_silence, read_tiers, textgrid_list
 from .request import Request
 from .saving import whole_file
-from .spoken import SURE, Spoken, keys_for, spoken_list, unchecked
+from .spoken import Spoken, keys_for, spoken_list, unchecked
 
 WORDS, HEARD, TEST, SOURCE = "words", "pyfluency heard", "pyfluency test", "pyfluency source"
 UNHEARD, ANY_TASK, UNCHECKED = "(no words)", "test", "unchecked"
@@ -151,7 +151,7 @@ class Transcript:
         bits = SHORT_RECORDING * short if words else NOT_HEARD
         unheard = sum(_overlap(gap, during) for gap in self.unheard)
         lists = replace(lists, cautions=None, unheard=np.array([float(unheard)]))
-        return unchecked(lists.cautioned(bits), np.array([w.confidence < SURE for w in words]))
+        return unchecked(lists.cautioned(bits), ~np.isnan([word.confidence for word in words]))
 
 
 # A folder may hold recordings that have all been transcribed with these.

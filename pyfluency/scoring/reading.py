@@ -11,7 +11,14 @@ import numpy as np
 import pyarrow as pa
 
 from pyfluency_kernels.cautions import OTHER_LANGUAGE
-from pyfluency_kernels.declarations import N_CORRECT, N_REPETITIONS, N_RESPONSES
+from pyfluency_kernels.declarations import (
+    N_CORRECT,
+    N_INTRUSIONS,
+    N_REPETITIONS,
+    N_RESPONSES,
+    N_UNRECOGNIZED,
+)
+from pyfluency_kernels.words import REASONS, SOUND_ALIKE
 
 from ..core.errors import InputError
 from ..core.lists import Lists
@@ -20,7 +27,7 @@ from ..io.rejects import Rejects
 from ..io.request import Counts, Request
 from ..io.texts import numbered
 from ..lexicon.language import built_in_languages, languages_in
-from ..speech.task import SpokenTask
+from ..speech.task import SpokenTask, Tally
 from ..speech.transcriber import Transcriber
 from .model import Model, model_file
 
@@ -46,28 +53,45 @@ def transcriber_for(
         else:
             scored = scoring and scoring.checked().language or ""
         label = (options.speech_language or scored).partition(",")[0]
-        return _spoken_task(task, next((each.code for each in languages_in(label)), label))
+        return spoken_task(task, next((each.code for each in languages_in(label)), label))
 
     return Transcriber(options, task_for, threads)
 
 
 @cache
-def _spoken_task(task: str | None, language: str) -> SpokenTask:
+def spoken_task(task: str | None, language: str) -> SpokenTask:
     """Only the built-in lexicon is used, so that no scoring option changes what is heard."""
     try:
         model, known = built_in(task or "animals", language), task is not None
     except InputError:
         model, known = built_in("animals"), False
 
-    def judge(texts: Sequence[str]) -> list[tuple[int, int]]:
-        said = pa.array([[text] for text in texts], pa.list_(pa.string()))
-        lists = Lists(numbered(len(texts), None), said, running=np.ones(len(texts), bool))
-        scores, _ = model.engine(None).scores(lists, COUNTED, 1)
-        correct, repetitions, responses = np.nan_to_num(scores).astype(int)
-        fitting = correct + repetitions if known else responses
-        return [*zip(fitting.tolist(), (responses - fitting).tolist())]
+    def judge(texts: Sequence[str]) -> list[Tally]:
+        places = [N_CORRECT, N_REPETITIONS, N_INTRUSIONS, N_UNRECOGNIZED]
+        counts = np.nan_to_num(model.engine(None).scores(_each(texts, True), places, 1)[0])
+        return [
+            Tally(a + b, c, d) if known else Tally(a + b + c + d, 0, 0)
+            for a, b, c, d in counts.astype(int).T.tolist()
+        ]
 
-    return SpokenTask(task, language, model.entries() if known else [], judge)
+    if not known:
+        return SpokenTask(task, language, [], judge, {})
+    return SpokenTask(task, language, model.entries(), judge, _idioms(model, language))
+
+
+def _idioms(model: Model, language: str) -> dict[tuple[str, ...], tuple[str, ...]]:
+    fillers = [tuple(f.split()) for f in languages_in(language)[0].fillers if " " in f]
+    said = _each(sorted({word for filler in fillers for word in filler}), False)
+    words = model.engine(None).words(said)[1].to_pylist()
+    alike = {w["response"]: w["word"] for w in words if w["reason"] == REASONS[SOUND_ALIKE]}
+    heard = {tuple(alike.get(word) or word for word in filler): filler for filler in fillers}
+    return {spelling: filler for spelling, filler in heard.items() if spelling != filler}
+
+
+def _each(texts: Sequence[str], running: bool) -> Lists:
+    """A list for each text."""
+    said = pa.array([[text] for text in texts], pa.list_(pa.string()))
+    return Lists(numbered(len(texts), None), said, running=np.full(len(texts) or 1, running))
 
 
 @cache

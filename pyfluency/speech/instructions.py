@@ -24,7 +24,7 @@ def find_start(words: Sequence[Spoken], task: SpokenTask) -> float | None:
     sentences = _sentences(words, signal)
     texts = [" ".join(word.text for word in sentence) for sentence in sentences]
     start, signalled, answers = None, False, 0
-    for sentence, (fitting, _) in zip(sentences, task.judge(texts)):
+    for sentence, (fitting, _, _) in zip(sentences, task.judge(texts)):
         plain = _plain(sentence)
         # Under its own letter, "start" is an answer unless an examiner has just been speaking.
         if signal.fullmatch(plain) and not (fitting and (signalled or start is None)):

@@ -66,17 +66,17 @@ def unpacked(words: Sequence[Spoken], window: Sequence[Stretch]) -> list[list[Sp
     for word in words:
         shared = np.minimum(word.end + shifts, ends) - np.maximum(word.start + shifts, starts)
         # A word's span also takes in what was skipped before it, so it belongs where it ends.
-        held = np.flatnonzero(shared >= 0.5 * np.minimum(ends - starts, word.end - word.start))
+        held = np.flatnonzero(shared >= min(0.12, (word.end - word.start) / 2))
         at = held[-1] if len(held) else shared.argmax()
         start, end = np.clip(np.array(word[1:3]) + shifts[at], starts[at], ends[at]).tolist()
         # A decoder that is caught in a loop writes a word again with no sound to go with it.
-        again = found[at] and _bare(found[at][-1].text) == _bare(word.text)
+        again = found[at] and bare(found[at][-1].text) == bare(word.text)
         if not (again and end - start < _SHORTEST_REPETITION):
             found[at].append(word._replace(start=start, end=end))
     return found
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 

@@ -96,10 +96,10 @@ class Transcriber:
             return _remembered[key]
 
     def _heard(self, path: Path, task: SpokenTask, source: dict[str, str]) -> Transcript:
+        from .activity import find_speech
         from .listening import listen
         from .models import checked_model, load
         from .sound import read_sound
-        from .whisper import find_speech
 
         sound = read_sound(path, self.options)
         stretches = find_speech(sound.samples)

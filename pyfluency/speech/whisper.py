@@ -1,6 +1,5 @@
-"""The two networks: Silero's, which finds speech, and Whisper, which hears words in it."""
+"""The recogniser, which hears words in a window of speech."""
 
-import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,32 +7,11 @@ import numpy as np
 
 from ..io.spoken import Spoken
 from .sound import RATE, Samples
-from .stretches import MARGIN, WINDOW_SECONDS, Stretch, with_margins
 
 _BEAM = 3
 _PROMPT_TOKENS = 200
 _CONTEXT_TOKENS = 448
 _TOKENS_A_SECOND = 15  # Greek and Russian need over ten.
-# A lone short word in noise scores low, and a missed one would pass for impairment.
-_SPEECH_THRESHOLD = 0.3
-
-
-def find_speech(samples: Samples) -> list[Stretch]:
-    # ONNX Runtime reports its use to its makers unless it is told not to before it loads.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-    from faster_whisper.vad import VadOptions, get_speech_timestamps
-
-    onnxruntime.disable_telemetry_events()
-    options = VadOptions(
-        threshold=_SPEECH_THRESHOLD,
-        min_speech_duration_ms=64,
-        min_silence_duration_ms=64,
-        max_speech_duration_s=WINDOW_SECONDS - 2 * MARGIN - 1,
-        speech_pad_ms=0,
-    )
-    spans = [(s["start"] / RATE, s["end"] / RATE) for s in get_speech_timestamps(samples, options)]
-    return with_margins(spans, len(samples) / RATE)
 
 
 class Encoded(NamedTuple):
