@@ -46,7 +46,7 @@ def transcribe(
         task: Tells the recogniser what words to expect. By default, the one in each file's name.
         language: By default, English.
         speech_model: As in `ReadOptions`, and so are `channel`, `start` and `end`.
-        threads: By default, all cores.
+        threads: By default, all cores up to eight.
         force: Replace TextGrids that a person has made or corrected.
     """
     import pandas as pd

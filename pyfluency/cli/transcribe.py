@@ -41,7 +41,7 @@ def transcribe(
     channel: Annotated[str | None, _as_in_reading("channel")] = None,
     start: Annotated[str | None, _as_in_reading("start")] = None,
     end: Annotated[str | None, _as_in_reading("end")] = None,
-    threads: Annotated[int | None, typer.Option(metavar="N", help="By default, all cores.")] = None,
+    threads: Annotated[int | None, typer.Option(metavar="N", help="By default, up to 8.")] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace TextGrids that a person has corrected.")
     ] = False,

@@ -47,7 +47,7 @@ def not_heard(path: Path, request: Request, error: BadRecording) -> Lists:
     """The row of a recording that could not be used."""
     task = task_of(path, request) or next(iter(request.tasks), None)
     lists = spoken_list(keys_for(path, task=task), [], path, "a recording")
-    notice = Notice("not_heard", "A recording has no scores.", (str(error).rstrip("."),))
+    notice = Notice("bad_recording", "A recording has no scores.", (str(error).rstrip("."),))
     return replace(
         lists,
         onsets=np.empty(0),
@@ -78,7 +78,7 @@ def each_test_once(files: Sequence[Path]) -> list[Path]:
     recordings = [*filter(is_recording, files)]
     if not recordings:
         return [*files]
-    named, counts = defaultdict(list), Counter(map(title_of, recordings))
+    named, counts = defaultdict[str, list[Path]](list), Counter(map(title_of, recordings))
     for file in files:
         named[title_of(file)] += [file] * (not is_recording(file))
     left_out, heard = set[Path](), dict[str, Path]()

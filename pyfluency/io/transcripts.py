@@ -62,14 +62,14 @@ class Transcript:
     def words(self) -> list[Spoken]:
         """A word that a person typed, or whose note they cleared, has no confidence."""
         notes = [
-            (*found.groups(), note)
+            (found[1], float(found[2]) / 100, note)
             for note in self.tiers.get(HEARD, ())
             if (found := re.fullmatch(r"(.+) (\d+)%", note.text))
         ]
 
         def confidence(word: Spoken) -> float:
             own = (n for text, n, note in notes if text == word.text and _overlap(word, note))
-            return float(next(own, np.nan)) / 100
+            return next(own, np.nan)
 
         said = (word for word in self.tiers[WORDS] if not is_silence(word.text))
         return [word._replace(confidence=confidence(word)) for word in said]

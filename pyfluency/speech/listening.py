@@ -16,7 +16,7 @@ _SHORTEST_SPEECH = 0.2
 _LEAST_VARIETY = 0.6  # different texts for each stretch
 # Confidences: from the one, a real word outside the task is never heard again as a member; below
 # the other, a word of the prompt must be heard again without it.
-_SURE, _ECHO = 0.6, 0.1
+_SURE, _ECHO = 0.8, 0.1
 
 
 def listen(
@@ -48,10 +48,10 @@ def _hear(sound: Sound, window: Sequence[Stretch], whisper: Whisper, task: Spoke
 
     examples = task.examples()
     first = attempt(examples)
-    if examples and _variety(first) < _LEAST_VARIETY * len(window):
-        # It gave up or is caught in a loop, unless the speaker really does repeat so much.
-        if _variety(other := attempt([])) > _variety(first):
-            first, examples = other, []
+    # It gave up or is caught in a loop, unless the speaker really does repeat so much.
+    monotonous = examples and _variety(first) < _LEAST_VARIETY * len(window)
+    if monotonous and _variety(other := attempt([])) > _variety(first):
+        first, examples = other, []
     return _mended(first, examples, attempt, task) if task.members else first
 
 

@@ -16,6 +16,7 @@ Samples = NDArray[np.float32]
 
 RATE = 16_000
 LONGEST_MINUTES = 30
+_LONGEST_PAGE = 65_307  # of Ogg, in bytes
 # FFmpeg goes by a file's content, and would follow a playlist to other files or to the network.
 _CONTAINERS = {"format_whitelist": "wav,w64,flac,mp3,mov,ogg,aac,matroska"}
 
@@ -33,25 +34,28 @@ class Sound(NamedTuple):
 
 def read_sound(path: Path, options: ReadOptions) -> Sound:
     start, end = options.start_seconds, options.end_seconds
-    with (
-        opening(path, "a recording", BadRecording),
-        path.open("rb") as file,
-        av.open(file, "r", options=_CONTAINERS) as container,
-    ):
-        if not container.streams.audio:
-            raise BadRecording(f"{path}: the file holds no sound. Export it again.")
-        stated = (container.duration or 0) / av.time_base
-        _check_length(path, min(stated, end) - start)
-        pieces, seconds = [], 0.0
-        for piece in _pieces(container):
-            first, last = (max(round(min(t - seconds, 1e6) * RATE), 0) for t in (start, end))
-            pieces.append(piece[:, first:last].astype(np.float16))
-            seconds += piece.shape[1] / RATE
-            _check_length(path, min(seconds, end) - start)
-            if seconds >= end:
-                break
+    damaged = BadRecording(f"{path}: the recording is damaged or cut short. Copy it again.")
+    pieces, seconds = [], 0.0
+    with opening(path, "a recording", BadRecording):
+        if _is_cut_short(path):
+            raise damaged
+        try:
+            with av.open(f"file:{path}", "r", options=_CONTAINERS) as container:
+                if not container.streams.audio:
+                    raise BadRecording(f"{path}: the file holds no sound. Export it again.")
+                stated = (container.duration or 0) / av.time_base
+                _check_length(path, min(stated, end) - start)
+                for piece in _pieces(container):
+                    first, last = (round(np.clip(t - seconds, 0, 1e6) * RATE) for t in (start, end))
+                    pieces.append(piece[:, first:last].astype(np.float16))
+                    seconds += piece.shape[1] / RATE
+                    _check_length(path, min(seconds, end) - start)
+                    if seconds >= end:
+                        break
+        except av.FFmpegError as error:
+            raise damaged from error
     if not seconds or seconds < 0.98 * min(stated, end) - 1:
-        raise BadRecording(f"{path}: the recording is cut short or damaged. Copy it again.")
+        raise damaged
     if seconds <= start:
         raise BadRecording(
             f"{path}: the recording ends at {seconds:.1f} s. Give an earlier --start."
@@ -67,7 +71,22 @@ def read_sound(path: Path, options: ReadOptions) -> Sound:
     return Sound(samples.clip(-1, 1, out=samples), start)
 
 
-def _pieces(container: Any) -> Iterator[Samples]:
+def _is_cut_short(path: Path) -> bool:
+    """FFmpeg reads a WAV or Ogg file that has lost its end as if it were a shorter recording."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(8)
+        file.seek(max(size - _LONGEST_PAGE, 0))
+        tail = file.read()
+    if head.startswith(b"RIFF"):  # A recorder that streams states a size of 2 GB or more.
+        return 1.01 * size < int.from_bytes(head[4:], "little") < 0x7FFF0000
+    page = tail[tail.rfind(b"OggS\0") :]
+    segments = sum(page[26:27])
+    whole = 27 + segments + sum(page[27 : 27 + segments])
+    return head.startswith(b"OggS") and len(page) < whole
+
+
+def _pieces(container: Any) -> Iterator[NDArray[Any]]:
     """Each is [channel, sample]."""
     resampler = av.AudioResampler(format="fltp", rate=RATE, frame_size=RATE)
     for frame in container.decode(audio=0):

@@ -12,6 +12,7 @@ from ..core.notices import counted
 from ..core.options import ReadOptions
 from ..core.threads import all_cores
 from ..io.recordings import BadRecording, fingerprint, kept_textgrid
+from ..io.spoken import Spoken
 from ..io.transcripts import Transcript, stated, transcript_at
 from .instructions import find_start
 from .task import SpokenTask
@@ -20,6 +21,7 @@ log = logging.getLogger("pyfluency")
 
 _EXTRA = ("av", "faster_whisper", "safetensors")
 _REMEMBERED = 10_000
+_MOST_THREADS = 8
 
 # One recording at a time has all the threads, and the memory of one model.
 _lock = threading.Lock()
@@ -103,9 +105,10 @@ class Transcriber:
 
         sound = read_sound(path, self.options)
         stretches = find_speech(sound.samples)
-        words, unheard = [], []
+        words, unheard = list[Spoken](), list[Spoken]()
         if stretches:
-            whisper = load(checked_model(self.options.speech_model), self.threads or all_cores())
+            threads = self.threads or min(all_cores(), _MOST_THREADS)
+            whisper = load(checked_model(self.options.speech_model), threads)
             if task.language not in whisper.languages:
                 raise InputError(
                     f'The speech model does not know the language "{task.language}". Give'

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from ..io.spoken import Spoken
 from .sound import RATE, Samples
@@ -12,6 +13,11 @@ _BEAM = 3
 _PROMPT_TOKENS = 200
 _CONTEXT_TOKENS = 448
 _TOKENS_A_SECOND = 15  # Greek and Russian need over ten.
+
+
+def _release_memory() -> None:
+    """The C allocator keeps what the last step freed, a fifth of the peak, until it is asked."""
+    pa.system_memory_pool().release_unused()
 
 
 class Encoded(NamedTuple):
@@ -28,6 +34,7 @@ class Whisper:
 
     def encode(self, window: Samples) -> Encoded:
         """The costly half of the work, which any number of decodings share."""
+        _release_memory()
         extract = self._model.feature_extractor
         padded = np.pad(window, (0, max(extract.n_samples - len(window), 0)))
         features = self._model.encode(extract(padded)[:, : extract.nb_max_frames])
@@ -38,6 +45,7 @@ class Whisper:
         from faster_whisper.tokenizer import Tokenizer
         from faster_whisper.transcribe import get_suppressed_tokens
 
+        _release_memory()
         model = self._model
         tokenizer = Tokenizer(
             model.hf_tokenizer, model.model.is_multilingual, "transcribe", language

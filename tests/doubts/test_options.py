@@ -27,7 +27,7 @@ VALUES = {
     "--task-column": "group", "--response-column": "notes", "--position-column": "countdown",
     "--onset-column": "slow", "--interval-column": "onset", "--time-unit": "ms",
     "--layout": "wide", "--sheet": "one", "--speaker": "PAR", "--blank": "zero",
-    "--start": "1", "--start-column": "age",
+    "--start": "1", "--end": "20", "--start-column": "age",
     "--duration": "30", "--scheme": "scheme.csv", "--spelling": "spelling.csv",
     "--vectors": "vectors.txt", "--properties": "properties.csv", "--language": "es",
     "--clusters": "static", "--preset": "snafu", "--rules": "forms=merge", "--time-limit": "20",
@@ -44,7 +44,8 @@ VALUES = {
     "--risks": "out.csv", "--against": "age",
     "--adjust": "age", "--group": "group", "--decline": "mmse", "--time": "age",
     "--alpha-visits": "3", "--controls": "group=control", "--columns": "age,mmse,visit",
-    "--factors": "2", "--cutoff": "0.99",
+    "--factors": "2", "--cutoff": "0.99", "--channel": "2", "--speech-model": "base",
+    "--speech-language": "es", "--transcripts": "kept", "--machine-transcribed": "",
 }  # fmt: skip
 OWN_VALUES = {
     ("evaluate", "--json"): "out.txt",
@@ -73,7 +74,7 @@ OPTIONS = [
     (name, each.opts[0])
     for name, command in typer.main.get_command(make_app([])).commands.items()
     for each in command.params
-    if name not in ("build", "demo")
+    if name not in ("build", "demo", "transcribe")
     and each.opts[0][0] == "-"
     and each.opts[0] not in NOT_THE_RESULT
 ]
