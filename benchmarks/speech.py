@@ -25,7 +25,7 @@ from pyfluency.speech.sound import LONGEST_MINUTES, read_sound
 from .workload import SHARED
 
 NAMED = ["correct", "repetition"]
-Recordings = dict[Path, str]
+Result = tuple[pd.DataFrame, pd.Series, float]  # words, scores and CPU seconds
 
 
 def apart(work: Callable[..., Any], *arguments: Any) -> Any:
@@ -34,22 +34,21 @@ def apart(work: Callable[..., Any], *arguments: Any) -> Any:
         return process.submit(work, *arguments).result()
 
 
-def ours(recordings: Recordings, model: str) -> tuple[list[tuple[pd.DataFrame, Any, float]], float]:
-    """Each recording's words, scores and CPU seconds, and the peak memory in MB."""
+def ours(paths: list[Path], language: str, model: str) -> tuple[list[Result], int]:
+    """A result for each recording, and the peak memory in MB."""
     logging.disable(logging.WARNING)
+    scorer, results = pf.Scorer("animals", language=language), []
+    scorer.words([["xyzzy"]])
     models.load(models.checked_model(model), 1)
-    results = []
-    for path, language in recordings.items():
-        scorer = pf.Scorer("animals", language=language)
-        scorer.words([["dog"]])
+    for path in paths:
         start = time.process_time()
         scores = pf.score(path, "animals", threads=1, language=language, speech_model=model)
         seconds = time.process_time() - start
         results.append((scorer.words(path, speech_model=model), scores.iloc[0], seconds))
-    return results, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    return results, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 // 10**6
 
 
-def plainly(paths: list[Path], model: str, beam: int) -> list[tuple[pd.DataFrame, Any, float]]:
+def plainly(paths: list[Path], model: str, beam: int) -> list[Result]:
     """faster-whisper on each whole file, told only the language, and asked for words' times."""
     logging.disable(logging.WARNING)
     whisper = models.load(models.checked_model(model), 1)._model
@@ -142,10 +141,11 @@ def main() -> None:
     logging.disable(logging.WARNING)
     truths = dict(iter(truth.groupby("recording")))
     paths = {name: next(options.folder.glob(f"{name}.*")) for name in truths}
-    languages = {paths[name]: rows["language"].iloc[0] for name, rows in truths.items()}
-    apart(ours, {}, model)  # Any download is no part of what is measured.
-    results, megabytes = apart(ours, languages, model)
-    results, groups = dict(zip(truths, results)), dict[str, list[dict]]()
+    results, megabytes, groups = {}, {}, dict[str, list[dict]]()
+    for language, names in truth.groupby("language")["recording"].unique().items():
+        apart(ours, [], language, model)  # What happens once is no part of what is measured.
+        own, megabytes[language] = apart(ours, [paths[name] for name in names], language, model)
+        results |= dict(zip(names, own))
     for name, rows in truths.items():
         if name != "examiner":
             voice, *condition = name.split("_")[:2]
@@ -161,7 +161,7 @@ def main() -> None:
     print(f"| recordings | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
     for group, row in table.items():
         print(f"| {group} | {' | '.join(row.values())} |")
-    print(f"\nPeak memory of scoring them all: {megabytes:.0f} MB.")
+    print(f"\nPeak MB of scoring all the recordings of each language: {megabytes}")
     if "examiner" in results:
         words, first = results["examiner"][0], truths["examiner"].query("kind in @NAMED").iloc[0]
         said = words["response"].str.contains("(?i)name|animals|example|dog|go\\b").sum()

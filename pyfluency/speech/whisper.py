@@ -1,10 +1,11 @@
 """The recogniser, which hears words in a window of speech."""
 
+import ctypes
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from ..io.spoken import Spoken
 from .sound import RATE, Samples
@@ -16,8 +17,9 @@ _TOKENS_A_SECOND = 15  # Greek and Russian need over ten.
 
 
 def _release_memory() -> None:
-    """The C allocator keeps what the last step freed, a fifth of the peak, until it is asked."""
-    pa.system_memory_pool().release_unused()
+    """glibc keeps what the last step freed, a tenth of the peak, until it is asked for it."""
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)
 
 
 class Encoded(NamedTuple):

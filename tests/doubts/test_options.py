@@ -66,6 +66,8 @@ BESIDE = {
 } | {
     ("validity", "--vectors"): "--measures pair_similarity",
     ("validity", "--properties"): "--measures mean_frequency",
+    ("validity", "--machine-transcribed"): "--scheme scheme.csv",
+    ("norms", "--machine-transcribed"): "--scheme scheme.csv",
     ("predict", "--time-unit"): "--onset-column slow",
 }
 # These change how a result is reached or where it may go, and have tests of their own.

@@ -208,3 +208,12 @@ def test_any_transcript_can_be_declared_a_recognisers_and_be_ended(tmp_path):
     assert row[COUNTS[:4]].tolist() == [2, 0, 0, 1] and "machine_transcribed" in row["cautions"]
     with pytest.raises(pf.InputError, match="--channel has nothing to act on"):
         pf.score(pd.DataFrame(rows), "animals", channel=1)
+
+
+def test_a_trained_model_predicts_from_recordings(scripted, tmp_path):
+    cohort = pf.simulate_cohort(30, n_visits=1)
+    model = pf.train(cohort, outcome="group", positive="impaired", method="count")
+    scripted("in/a.wav", "cat, dog, cow."), scripted("in/b.wav", "~")
+    risks = model.predict(tmp_path / "in")
+    assert risks["risk"].notna().tolist() == [True, False]
+    assert risks["cautions"].tolist() == ["machine_transcribed", "machine_transcribed;not_heard"]
