@@ -66,8 +66,8 @@ BESIDE = {
 } | {
     ("validity", "--vectors"): "--measures pair_similarity",
     ("validity", "--properties"): "--measures mean_frequency",
-    ("validity", "--machine-transcribed"): "--scheme scheme.csv",
-    ("norms", "--machine-transcribed"): "--scheme scheme.csv",
+    ("validity", "--machine-transcribed"): "astray.csv",
+    ("norms", "--machine-transcribed"): "astray.csv",
     ("predict", "--time-unit"): "--onset-column slow",
 }
 # These change how a result is reached or where it may go, and have tests of their own.
@@ -97,6 +97,9 @@ def folder(tmp_path_factory):
     facts = data.drop_duplicates(["participant", "visit"])
     facts.to_csv(folder / "facts.csv", index=False)
     facts[["participant", "visit"]].assign(age=1, mmse=1).to_csv(folder / "clash.csv", index=False)
+    facts[-1:].assign(participant="astray", response="table").to_csv(
+        folder / "astray.csv", index=False
+    )
     files = {
         "scheme.csv": "pet,dog\npet,cat\nfarm,cow\n",
         "spelling.csv": "cow,goat\n",
