@@ -96,6 +96,15 @@ NO_BASELINE = caution("no_baseline", "there is no earlier test to measure change
 UNDATED = caution(
     "undated", "the time since the first test is unknown, and was taken to be the usual"
 )
+MACHINE_TRANSCRIBED = caution(
+    "machine_transcribed", "a recogniser wrote the list and may have missed words: check it"
+)
+NOT_HEARD = caution(
+    "not_heard", "the recording is silent or unusable, or no word of the task was heard", EVERYTHING
+)
+SHORT_RECORDING = caution(
+    "short_recording", "the recording ends before the test's time is up, and may lack words"
+)
 
 NO_RISK, NO_STANDING, NO_SCORES = (
     sum(each.bit for each in CAUTIONS if each.withholds >= level)

@@ -69,7 +69,9 @@ def predict_archive(
     """One large file of lists is streamed. Several inputs must be joined, and are read whole."""
     alone = len(inputs) == 1 and work.options.table is None and inputs[0].is_file()
     if alone and work.model.tasks and inputs[0].stat().st_size >= LARGE_FILE:
-        source = Source([*inputs], request_for(work.reading), by_person=True)
+        source = Source(
+            [*inputs], request_for(work.reading, None, work.model, threads), by_person=True
+        )
         source.scratch = Path(output).parent if output and not is_stream(output) else None
         with suppress(_Apart):
             return _streamed(work, source, output, threads)

@@ -24,6 +24,7 @@ from ..io.reviews import is_ruling
 from ..io.texts import numbered
 from .audit import with_columns
 from .engine import Trail
+from .recorded import lasting
 
 IGNORE = "ignore"
 _GUARD = re.compile(r"^'(?=\s*[=+@-])")  # what kept a cell from running as a formula
@@ -199,7 +200,7 @@ class Overrides:
             given = lists.rulings
             shown = np.where(given == IGNORED, NO_ASIDE, given).astype(np.uint8)
         trail, words = read(replace(lists, rulings=shown), True)
-        ruled = given[trail.words.item]
+        ruled = lasting(given, trail.words)
         words = with_columns(words, status=pc.if_else(ruled == IGNORED, IGNORE, words["status"]))
         texts = {i: words["response"][i].as_py() for i in np.flatnonzero(ruled == IGNORED).tolist()}
         corrections: dict[str, Override] = {}

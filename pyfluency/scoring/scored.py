@@ -17,6 +17,7 @@ from ..core.errors import InputError
 from ..core.keywords import refuse_any
 from ..core.lists import Lists
 from ..core.options import Names, NormOptions
+from .recorded import with_suggestions
 from .task import TaskEngine, group_bits
 
 
@@ -103,7 +104,7 @@ class Scored:
         places = [i for i, m in enumerate(engine.measures) if m.group & groups or i in always]
         if with_words:
             values, found, starts, table = engine.scores_and_words(lists, places)
-            words = starts, table
+            words = starts, with_suggestions(table, engine.labels.words)
         else:
             values, found = engine.scores(lists, places, threads)
         scores = dict(zip(places, values))

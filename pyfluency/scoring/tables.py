@@ -45,7 +45,10 @@ def score_table(
                 columns[measure.name] = _column(values, measure.whole)
             if place == at.UNREADABLE:
                 heard = nothing if piece.letters else reads_as(piece.engine, piece.lists, found)
-                columns |= {"cautions": caution_column(found), "reads_as": heard}
+                columns["cautions"] = caution_column(found)
+                if piece.lists.unheard is not None:
+                    columns["n_unheard"] = _column(piece.lists.unheard, True)
+                columns["reads_as"] = heard
         columns |= further
         kept = {
             f"{name} (input)" if name in columns else name: piece.lists.column(name)

@@ -27,7 +27,7 @@ VALUES = {
     "--task-column": "group", "--response-column": "notes", "--position-column": "countdown",
     "--onset-column": "slow", "--interval-column": "onset", "--time-unit": "ms",
     "--layout": "wide", "--sheet": "one", "--speaker": "PAR", "--blank": "zero",
-    "--start": "1", "--start-column": "age",
+    "--start": "1", "--end": "20", "--start-column": "age",
     "--duration": "30", "--scheme": "scheme.csv", "--spelling": "spelling.csv",
     "--vectors": "vectors.txt", "--properties": "properties.csv", "--language": "es",
     "--clusters": "static", "--preset": "snafu", "--rules": "forms=merge", "--time-limit": "20",
@@ -45,7 +45,8 @@ VALUES = {
     "--date-column": "group", "--against": "age",
     "--adjust": "age", "--group": "group", "--decline": "mmse", "--time": "age",
     "--alpha-visits": "3", "--controls": "group=control", "--columns": "age,mmse,visit",
-    "--factors": "2", "--cutoff": "0.99",
+    "--factors": "2", "--cutoff": "0.99", "--channel": "2", "--speech-model": "base",
+    "--speech-language": "es", "--transcripts": "kept", "--machine-transcribed": "",
 }  # fmt: skip
 OWN_VALUES = {
     ("evaluate", "--json"): "out.txt",
@@ -66,6 +67,8 @@ BESIDE = {
 } | {
     ("validity", "--vectors"): "--measures pair_similarity",
     ("validity", "--properties"): "--measures mean_frequency",
+    ("validity", "--machine-transcribed"): "astray.csv",
+    ("norms", "--machine-transcribed"): "astray.csv",
     ("predict", "--time-unit"): "--onset-column slow",
 }
 # These change how a result is reached or where it may go, and have tests of their own.
@@ -74,7 +77,7 @@ OPTIONS = [
     (name, each.opts[0])
     for name, command in typer.main.get_command(make_app([])).commands.items()
     for each in command.params
-    if name not in ("build", "compile", "demo")
+    if name not in ("build", "compile", "demo", "transcribe")
     and each.opts[0][0] == "-"
     and each.opts[0] not in NOT_THE_RESULT
 ]
@@ -95,6 +98,9 @@ def folder(tmp_path_factory):
     facts = data.drop_duplicates(["participant", "visit"])
     facts.to_csv(folder / "facts.csv", index=False)
     facts[["participant", "visit"]].assign(age=1, mmse=1).to_csv(folder / "clash.csv", index=False)
+    facts[-1:].assign(participant="astray", response="table").to_csv(
+        folder / "astray.csv", index=False
+    )
     files = {
         "scheme.csv": "pet,dog\npet,cat\nfarm,cow\n",
         "spelling.csv": "cow,goat\n",
