@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
+from itertools import chain
 from pathlib import Path
 from textwrap import fill
 from typing import Any
@@ -12,8 +13,9 @@ import typer
 
 import pyfluency as pf
 from pyfluency import archive
+from pyfluency.api.networks import Comparison, Network, Networks
 from pyfluency.cli import make_app
-from pyfluency.core import options, study_options
+from pyfluency.core import network_options, options, study_options
 from pyfluency.evaluation.result import Evaluation
 from pyfluency.scoring.task import ListScore
 from pyfluency_kernels.cautions import CAUTIONS, EFFECTS
@@ -75,7 +77,8 @@ def _table(heading: str, rows: list[tuple[str, str]]) -> str:
 
 def _described(name: str, thing: Any, level: int) -> Iterator[str]:
     """A call, its docstring, and for a class its own methods."""
-    call = inspect.signature(thing) if thing is not pf.InputError else inspect.Signature()
+    made_for_you = thing in (pf.InputError, Comparison, Network, Networks)
+    call = inspect.Signature() if made_for_you else inspect.signature(thing)
     shown = [p.replace(annotation=p.empty) for p in call.parameters.values() if p.name != "self"]
     call = re.sub(r"=\w+Options\(.*?\)", "=...", str(inspect.Signature(shown)))
     text = re.sub(
@@ -93,13 +96,13 @@ def python_page() -> str:
     names = {f"pf.{name}": getattr(pf, name) for name in pf.__all__ if name[0] != "_"}
     names |= {f"archive.{f.__name__}": f for f in (archive.score_files, archive.score_dask)}
     names |= {"pf.Scorer.save": pf.Scorer.save, "Evaluation": Evaluation, "ListScore": ListScore}
+    names |= {kind.__name__: kind for kind in (Comparison, Network, Networks)}
     sections = [f"{WRITTEN}# Python reference\n\nFurther [keywords](#keywords) come in groups.\n"]
     for name in sorted(names, key=lambda name: (name[:2] != "pf", name.lower())):
         sections += _described(name, names[name], 2)
     sections.append("## Keywords\n")
-    for group in dict.fromkeys(
-        filter(is_dataclass, [*vars(options).values(), *vars(study_options).values()])
-    ):
+    modules = options, study_options, network_options
+    for group in dict.fromkeys(filter(is_dataclass, chain(*(vars(m).values() for m in modules)))):
         own = [
             each for each in fields(group) if each.metadata and each.name in group.__annotations__
         ]

@@ -2,11 +2,17 @@ from .api.estimators import FluencyClassifier as FluencyClassifier
 from .api.estimators import FluencyScores as FluencyScores
 from .api.estimators import ProximityICA as ProximityICA
 from .api.estimators import TableClassifier as TableClassifier
+from .api.foraging import forage as forage
+from .api.foraging import marginal_value as marginal_value
+from .api.networks import compare_networks as compare_networks
+from .api.networks import network as network
 from .api.scorer import Scorer as Scorer
 from .api.scorer import __version__ as __version__
 from .api.scorer import load as load
 from .api.scorer import read as read
 from .api.scorer import score as score
+from .api.sequences import sequences as sequences
+from .api.sequences import similarities as similarities
 from .api.simulate import simulate_cohort as simulate_cohort
 from .api.studies import evaluate as evaluate
 from .api.studies import fit_norms as fit_norms

@@ -12,7 +12,9 @@ from pyfluency_kernels import __version__
 
 from ..core.errors import InputError
 
-COMMANDS = "score train predict evaluate validity norms export build info factors demo"
+COMMANDS = (
+    "score train predict evaluate validity norms network forage export build info factors demo"
+)
 
 
 def _overview(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:

@@ -29,7 +29,11 @@ WRITTEN = (
     {"analysis", "measure", "estimate"},
     {"variable", "communality"},
     {"n_participants", "primary"},
+    {"n_lists", "cautions"},
+    {"metric", "difference", "cautions"},
+    {"permutations", "metrics"},
 )
+EDGES = r"(.*\n)?a\nb(\nweight)?"  # A network's header, as a whole: A and B may be letter tasks.
 
 
 def check_outputs(
@@ -74,7 +78,7 @@ def _irreplaceable(path: Path, reviewed: bool) -> str | None:
                     return "a reviewer's own columns"
                 if (is_edited if reviewed else is_ruling)(table).any():
                     return "a reviewer's edits" if "position" in names else "lists or corrections"
-            elif _is_ours(names):
+            elif _is_ours(names) or re.fullmatch(EDGES, "\n".join(sheet.names)):
                 return None
             elif len(sheet) > 1 or any(is_heading(name) or task_in(name) for name in names):
                 return "lists or other data"

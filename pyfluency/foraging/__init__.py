@@ -1,0 +1,1 @@
+"""Foraging models: how frequency, meaning and sound steer the choice of each next word."""

@@ -1,0 +1,87 @@
+"""The marginal-value view: how long words take around a switch (Hills, Jones & Todd 2012)."""
+
+import numpy as np
+import pyarrow as pa
+
+from pyfluency_kernels.arrays import F64, I64
+from pyfluency_kernels.cautions import codes_of
+
+from ..cohort.sequences import Groups, people_of
+from ..core.errors import InputError
+from ..io.cells import Mask, owners_of
+from ..scoring.sequences import Sequences
+from .cues import Cues
+from .switches import BY_SIMILARITY, switches
+
+POSITIONS = (-2, -1, 1, 2, 3)
+CAUTIONS = {
+    "lists_left_out": "some lists were not given, could not be read or have no times",
+    "no_words": "no timed word is at this position",
+    "circular": "the slope rule finds switches from these same times",
+}
+
+
+def _positions(switched: Mask, starts: I64) -> dict[int, Mask]:
+    """1 is a switch, and 2 and 3 follow in its cluster. -2 and -1 lead to one, and open none."""
+    opens = switched.copy()
+    opens[starts[:-1][np.diff(starts) > 0]] = True
+    openings, cluster = np.append(np.flatnonzero(opens), len(opens)), np.cumsum(opens) - 1
+    start, end, here = openings[cluster], openings[cluster + 1], np.arange(len(opens))
+    after, before = switched[start], np.append(switched, False)[end] & ~opens
+    return {
+        k: after & (here - start == k - 1) if k > 0 else before & (here - end == k)
+        for k in POSITIONS
+    }
+
+
+def _means(owners: I64, values: F64) -> F64:
+    which = np.unique(owners, return_inverse=True)[1]
+    return np.bincount(which, values) / np.bincount(which)
+
+
+def marginal_values(
+    sequences: Sequences, groups: Groups | None, rule: str, semantic: object
+) -> pa.Table:
+    """A row for each position, and group. Each person counts once."""
+    lists, pauses = sequences.lists, sequences.said["pause"].to_numpy()
+    if np.isnan(pauses).all():
+        raise InputError(
+            f"{lists.source}: the marginal-value view needs the words' times. Give --onset-column"
+            " or --interval-column."
+        )
+    cues = Cues(sequences, semantic) if rule in BY_SIMILARITY else None
+    positions = _positions(switches(sequences, rule, cues), sequences.starts)
+    owners, timed = owners_of(sequences.starts), ~np.isnan(pauses)
+    totals = np.bincount(owners[timed], pauses[timed], len(lists))
+    timed &= totals[owners] > 0
+    counts = np.bincount(owners[timed], minlength=len(lists))
+    ratios = pauses * (counts / np.where(totals > 0, totals, 1))[owners]
+    people, rows = people_of(lists)[owners], []
+    for own in groups.rows() if groups else [np.arange(len(lists))]:
+        words = np.concatenate([np.arange(*sequences.starts[i : i + 2]) for i in own])
+        used = own[counts[own] > 0]
+        theirs = codes_of(int(np.bitwise_or.reduce(sequences.cautions[used if len(used) else own])))
+        for position, there in positions.items():
+            found = words[there[words] & timed[words]]
+            each, n = _means(people[found], ratios[found]), len(set(people[found].tolist()))
+            holds = {"lists_left_out": len(used) < len(own), "no_words": not n}
+            codes = [theirs, *filter(holds.get, holds), *["circular"] * (rule == "slope")]
+            rows.append(
+                {
+                    "task": sequences.task,
+                    "switch": rule,
+                    "position": position,
+                    "n_people": n,
+                    "n_lists": len(np.unique(owners[found])),
+                    "n_words": len(found),
+                    "pause": _means(people[found], pauses[found]).mean() if n else np.nan,
+                    "ratio": each.mean() if n else np.nan,
+                    "se_ratio": each.std(ddof=1) / np.sqrt(n) if n > 1 else np.nan,
+                    "cautions": ";".join(filter(None, codes)) or None,
+                }
+            )
+    table = pa.Table.from_pylist(rows)
+    if groups is None:
+        return table
+    labels = pa.array(np.repeat(groups.labels, len(POSITIONS)))
+    return table.add_column(0, groups.heading(table.column_names), labels)

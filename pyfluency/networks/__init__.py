@@ -1,0 +1,1 @@
+"""Semantic networks: estimating them from sequences, measuring and comparing them."""

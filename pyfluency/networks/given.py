@@ -1,0 +1,72 @@
+"""A network that the user brings, with its words read as responses are."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pyfluency_kernels.arrays import I64
+
+from ..cohort.sequences import Groups
+from ..core.errors import InputError
+from ..io.reader import read_table
+from ..io.text import opening
+from ..scoring.sequences import Sequences, plain_words, read_words
+
+
+def read_given(
+    given: Any, sequences: Sequences, groups: Groups | None
+) -> tuple[list[str], list[tuple[I64, I64, I64]]]:
+    """The words of the lists and then the network's others. For each group, its nodes and ends."""
+    source = str(given) if isinstance(given, str | os.PathLike) else "The given network"
+    table, lone = _edges(given, source)
+    columns = {name.casefold(): table[name] for name in table.column_names}
+    if not {"a", "b"} <= columns.keys() or columns["a"].null_count or columns["b"].null_count:
+        raise InputError(f"{source}: give each edge a row, with its words in the columns a and b.")
+    owners = columns.pop(groups.column.casefold(), None) if groups else None
+    for name in columns.keys() - {"a", "b", "weight"}:
+        if len(pc.unique(columns[name])) > 1:
+            raise InputError(
+                f'{source}: the column "{name}" varies, as if there were several networks. Keep'
+                " the rows of one, give --by that column, or remove it."
+            )
+    typed = [*columns["a"].to_pylist(), *columns["b"].to_pylist(), *lone]
+    names = plain_words(typed)
+    numbers = {word: number for number, word in enumerate(sequences.words)}
+    if sequences.model and not sequences.as_typed:
+        entries = read_words(sequences.model, sequences.task, typed)
+        names = [name if name in numbers else entry or name for name, entry in zip(names, entries)]
+    nodes = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
+    a, b = nodes[: len(table)], nodes[len(table) : 2 * len(table)]
+    if groups is None or owners is None:
+        return list(numbers), [(nodes, a, b)] * (len(groups.labels) if groups else 1)
+    places = pc.index_in(owners, pa.array(groups.labels, pa.string())).fill_null(-1).to_numpy()
+    rows = groups._replace(numbers=places).rows()
+    return list(numbers), [(np.union1d(a[own], b[own]), a[own], b[own]) for own in rows]
+
+
+def _edges(given: Any, source: str) -> tuple[pa.Table, list[str]]:
+    """A table of edges, and any further nodes."""
+    if isinstance(given, str | os.PathLike) and Path(given).suffix.lower() == ".graphml":
+        import networkx as nx
+
+        try:
+            with opening(Path(given), "a network"):
+                given = nx.read_graphml(given)
+        except (SyntaxError, nx.NetworkXError) as error:
+            raise InputError(f"{source}: this is not GraphML ({error}). Export it again.") from None
+    given = given.to_networkx() if hasattr(given, "to_networkx") else given
+    lone = []
+    if hasattr(given, "is_directed"):
+        if given.is_directed():
+            raise InputError(f"{source}: its edges have a direction. Give an undirected network.")
+        lone, given = [*map(str, given.nodes)], list(given.edges())
+    if not isinstance(given, list | tuple | set):
+        return read_table(given), lone
+    if any(isinstance(pair, str) or len(pair) != 2 for pair in given):
+        raise InputError(f"{source}: give each edge as a pair of words.")
+    ends = [pa.array([str(pair[k]) for pair in given], pa.string()) for k in (0, 1)]
+    return pa.table(ends, names=["a", "b"]), lone

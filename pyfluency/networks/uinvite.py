@@ -1,0 +1,111 @@
+"""U-INVITE (Zemla & Austerweil): the network under which censored random walks are likeliest."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.threads import Workers
+from .censored import Paths, climb, factorize, paths_of, repetitions_in, state_of, total
+from .proximity import conceptual, naive_walk
+from .walks import Edges, Walks, starts_of
+
+MAX_LISTS, MAX_LENGTH = 2_000, 300
+LOWEST_RATE, HIGHEST_RATE = 1e-6, 0.999
+# A search costs about the sum of the cubes of the lists' lengths.
+EFFORT, FEWEST_RESTARTS, MOST_RESTARTS = 1e6, 4, 64
+LISTS_AT_ONCE = 2_000
+
+
+class Fit(NamedTuple):
+    """`rate` is the chance that a word is said again when the walk returns to it."""
+
+    edges: Edges
+    log_likelihood: float
+    rate: float
+
+
+def _likelihood(paths: Paths, edges: Edges, rate: float, stationary: bool) -> float:
+    state = state_of(paths, edges, rate, stationary)
+    return total(paths, state) if factorize(paths, state, False) else -math.inf
+
+
+def _best_rate(parts: list[Paths], edges: Edges, stationary: bool) -> Fit:
+    def at(rate: float) -> float:
+        return sum(_likelihood(paths, edges, rate, stationary) for paths in parts)
+
+    if not any(map(repetitions_in, parts)):
+        return Fit(edges, at(0.0), 0.0)
+    if at(0.5) == -math.inf:
+        return Fit(edges, -math.inf, math.nan)
+    from scipy.optimize import minimize_scalar
+
+    bounds = math.log(LOWEST_RATE), math.log(HIGHEST_RATE)
+    found = minimize_scalar(lambda log: -at(math.exp(log)), bounds=bounds, method="bounded")
+    return Fit(edges, float(-found.fun), math.exp(found.x))
+
+
+def likelihood(walks: Walks, edges: Edges, stationary: bool) -> Fit:
+    """Of any network, at its best rate. NaN if no list has two different words."""
+    parts = []
+    for first in range(0, len(walks.people), LISTS_AT_ONCE):
+        starts = walks.starts[first : first + LISTS_AT_ONCE + 1]
+        people, nodes = walks.people[first:][: len(starts) - 1], walks.nodes[starts[0] : starts[-1]]
+        parts.append(paths_of(Walks(starts - starts[0], nodes, people, walks.words)))
+    parts = [paths for paths in parts if len(paths.ranks)]
+    return _best_rate(parts, edges, stationary) if parts else Fit(edges, math.nan, math.nan)
+
+
+class Problem:
+    """One network's lists, made ready for any number of searches."""
+
+    def __init__(self, walks: Walks, stationary: bool) -> None:
+        self.walks, self.paths, self.stationary = walks, paths_of(walks), stationary
+        sizes = np.diff(self.paths.slot_starts)
+        if len(sizes) > MAX_LISTS or np.diff(self.paths.step_starts).max(initial=0) > MAX_LENGTH:
+            raise InputError(
+                f"U-INVITE takes up to {MAX_LISTS:,} lists of up to {MAX_LENGTH} words for one"
+                " network. Split the lists with --by, or give --method naive_walk."
+            )
+        self.work = float((sizes**3).sum())
+        self.distinct = Walks(starts_of(sizes), self.paths.slot_nodes, sizes * 0, walks.words)
+        # Without a prior, an edge between words that share no list never helps.
+        self.pairs = Edges.where(self.distinct.together() > 0)
+
+    def search(self, start: Fit, seed: int, pairs: Edges | None = None) -> tuple[Fit, int]:
+        """The nearest optimum, and its number of toggles. `pairs` may weigh in log prior odds."""
+        a, b, weights = pairs or self.pairs
+        odds = np.zeros(len(a)) if weights is None else weights
+        fit, toggles, rounds = start, 0, 0
+        while True:
+            state = state_of(self.paths, fit.edges, fit.rate, self.stationary)
+            factorize(self.paths, state, False)
+            more = climb(self.paths, state, a, b, odds, np.arange(len(a)), seed + rounds)
+            if not more:
+                return fit, toggles
+            edges, toggles, rounds = Edges.where(state.linked), toggles + more, rounds + 1
+            fit = Fit(edges, total(self.paths, state), fit.rate)
+            if not fit.rate:
+                return fit, toggles
+            refit = _best_rate([self.paths], edges, self.stationary)
+            fit = max(fit, refit, key=lambda each: each.log_likelihood)
+
+    def repaired(self, edges: Edges) -> Fit:
+        """With, list by list, an edge for each step that would be impossible."""
+        state = state_of(self.paths, edges, 0.5 * bool(repetitions_in(self.paths)), self.stationary)
+        factorize(self.paths, state, True)
+        return _best_rate([self.paths], Edges.where(state.linked), self.stationary)
+
+    def fit(self, restarts: int | None, seed: int, threads: int | None = 1) -> Fit:
+        """The best of searches from the naive walk and the conceptual network, in turn."""
+        if not self.work:
+            return Fit(self.pairs, math.nan, math.nan)
+        count = restarts or int(np.clip(EFFORT / self.work, FEWEST_RESTARTS, MOST_RESTARTS))
+        starts = [self.repaired(naive_walk(self.walks))]
+        if count > 1:
+            starts.append(self.repaired(conceptual(self.distinct)))
+        seeds = np.random.default_rng(seed).integers(2**31, size=count).tolist()
+        with Workers(threads) as workers:
+            fits = workers.in_order(lambda k: self.search(starts[k % 2], seeds[k])[0], range(count))
+            return max(fits, key=lambda fit: fit.log_likelihood)

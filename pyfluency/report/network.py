@@ -1,0 +1,147 @@
+"""The page of one network, of several, or of a comparison."""
+
+import textwrap
+import unicodedata
+from typing import Any
+
+import numpy as np
+
+from pyfluency_kernels import cautions as of_lists
+from pyfluency_kernels.arrays import F64
+
+from ..cohort.sequences import Groups
+from ..core.network_options import NetworkOptions
+from ..core.notices import Notice
+from ..networks import compare, estimate
+from ..networks.estimate import Estimate
+from ..networks.louvain import louvain
+from .network_layout import WIDTH, layout
+from .page import render
+
+MOST_WORDS, MOST_EDGES, MOST_PICTURES, MOST_ROWS = 250, 1_500, 12, 1_000
+# Dark enough for text on white. The last is for communities past the tenth.
+COLOURS = "#0b62a4 #b8500a #1b7a3d #b0245e #6a44a8 #7d6200 #00757d #c22a22 #5c6e12 #7a4a32 #4a5563"
+METHODS = {
+    "first_edge": "Each list's first two words are linked.",
+    "naive_walk": "Words that were said one after the other are linked.",
+    "pathfinder": "The fewest links that join all words, between those said closest together.",
+    "conceptual": "Words are linked if they are near in more lists than by chance.",
+    "planar": "Words that tend to be in the same lists are linked, while no links need cross.",
+    "tmfg": "Words that the same people say are linked, into triangles.",
+    "uinvite": "The links under which the lists are likeliest as random walks (U-INVITE).",
+    "hierarchical": "U-INVITE for each person, under a prior from the others.",
+    "given": "The links were given, and not estimated.",
+}
+# Each metric's heading, and how it is written.
+METRICS = {
+    "n_people": ("People", ","),
+    "n_lists": ("Lists", ","),
+    "n_nodes": ("Words", ","),
+    "n_edges": ("Links", ","),
+    "n_components": ("Parts", ","),
+    "mean_degree": ("Links per word", ".2f"),
+    "aspl": ("Path length", ".3f"),
+    "clustering": ("Clustering", ".3f"),
+    "modularity": ("Modularity", ".3f"),
+    "small_world": ("Small-world index", ".2f"),
+    "log_likelihood": ("Log-likelihood", ",.2f"),
+    "repetition_rate": ("Repetition rate", ".3f"),
+}
+
+
+def network_page(
+    networks: list[Estimate],
+    groups: Groups | None,
+    options: NetworkOptions,
+    notices: list[Notice],
+    compared: compare.Compared | None,
+) -> str:
+    rows = [net.row for net in networks] + (compared.tests if compared else [])
+    codes = {code for row in rows for code in (row["cautions"] or "").split(";")}
+    meanings = {each.code: each.words for each in of_lists.CAUTIONS}
+    meanings |= estimate.CAUTIONS | compare.CAUTIONS
+    return render(
+        "network.html",
+        task=networks[0].row["task"],
+        options=options,
+        method=METHODS[options.name],
+        column=groups.column if groups and networks[0].label is not None else None,
+        networks=networks[:MOST_ROWS],
+        n_networks=len(networks),
+        metrics={k: v for k, v in METRICS.items() if any(n.row[k] == n.row[k] for n in networks)},
+        headings=METRICS,
+        pictures=[(net, _picture(net, options.seed)) for net in networks[:MOST_PICTURES]],
+        compared=compared,
+        cautions={code: words for code, words in meanings.items() if code in codes},
+        notices=dict.fromkeys(notice.words for notice in notices),
+        number=lambda value, form: "–" if value is None or value != value else format(value, form),
+    )
+
+
+def _picture(net: Estimate, seed: int) -> dict[str, Any] | None:
+    """The commonest words that have an edge, and the edges among them."""
+    n, (a, b, _) = len(net.words), net.edges
+    counts = np.bincount(net.walks.nodes, minlength=n)
+    degrees = np.bincount(np.r_[a, b], minlength=n)
+    ranked = np.argsort(-counts, kind="stable")
+    shown = np.sort(ranked[degrees[ranked] > 0][:MOST_WORDS])
+    if not len(shown):
+        return None
+    communities = louvain(net.edges, n, seed)[0][shown]
+    among = np.isin(a, shown) & np.isin(b, shown)
+    a, b = shown.searchsorted(a[among]), shown.searchsorted(b[among])
+    points, cell, height = layout(len(shown), a, b, communities)
+    ranks = np.argsort(np.argsort(-np.bincount(communities), kind="stable"))[communities]
+    colours = np.take(COLOURS.split(), ranks, mode="clip")
+    curves = np.array([_curve(points[u], points[v]) for u, v in zip(a, b)], object)
+    # Where edges would hide the words, the shortest are drawn.
+    drawn = np.argsort(np.argsort(np.hypot(*(points[a] - points[b]).T), kind="stable")) < MOST_EDGES
+    within = communities[a] == communities[b]
+    sizes = min(cell / 6.6, 20) * (1 + 0.3 * np.sqrt(counts[shown] / max(counts.max(), 1)))
+    words = []
+    for k, node in enumerate(shown):
+        own = (a == k) | (b == k)
+        neighbours = [net.words[other] for other in shown[(a + b - k)[own]]]
+        facts = {"word": net.words[node], "count": counts[node], "neighbours": neighbours}
+        place = {"x": round(points[k, 0], 1), "y": round(points[k, 1], 1), "colour": colours[k]}
+        label = _label(net.words[node], sizes[k], cell - 4)
+        words.append(facts | place | label | {"edges": "".join(curves[own][:60])})
+    return {
+        "width": WIDTH,
+        "height": round(height),
+        "words": words,
+        "within": {
+            c: "".join(curves[drawn & within & (colours[a] == c)]) for c in sorted({*colours})
+        },
+        "across": "".join(curves[drawn & ~within]),
+        "crowded": len(a) > 200,
+        "n_linked": int(np.count_nonzero(degrees)),
+        "n_drawn": int(drawn.sum()),
+        "lone": [net.words[node] for node in ranked[degrees[ranked] == 0]],
+    }
+
+
+def _curve(start: F64, end: F64) -> str:
+    """Bent, so that an edge along a row of words is not taken for a chain of them."""
+    (x, y), (dx, dy) = (start + end) / 2, (end - start) * 0.14
+    return f"M{start[0]:.0f} {start[1]:.0f}Q{x - dy:.0f} {y + dx:.0f} {end[0]:.0f} {end[1]:.0f}"
+
+
+def _ems(text: str) -> float:
+    """About how wide a text is. The page holds it to that, whatever the font."""
+    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    narrow, broad = (sum(map(text.count, letters)) for letters in ("iljtfr -'", "mw"))
+    return 0.57 * len(text) + 0.45 * wide - 0.24 * narrow + 0.3 * broad
+
+
+def _label(word: str, size: float, room: float) -> dict[str, Any]:
+    """On one line or two, and smaller where it must be."""
+    lines = [word]
+    if _ems(word) * size > room - 8 and (len(word) > 16 or not word.isalpha()):
+        size, width = min(size, room / 6), int(np.clip(len(word) * 0.7, 8, 16))
+        lines = textwrap.wrap(word, max(width, *map(len, word[:14].split())))
+        lines = [lines[0], textwrap.shorten(" ".join(lines[1:]), 17, placeholder="…")][: len(lines)]
+    size = min(size, (room - 8) / max(map(_ems, lines)))
+    widths = [round(_ems(line) * size, 1) for line in lines]
+    box = {"width": max(widths) + 8, "height": round(size * (1.05 * len(lines) + 0.4), 1)}
+    return {"lines": list(zip(lines, widths)), "size": round(size, 1), "box": box}
