@@ -80,13 +80,16 @@ class Cues:
     def similarity(self, name: str, needed: bool = True) -> Cue | None:
         """[row, word]. An unknown pair gets the mean of its row, which favours no word."""
         logs = np.log(floored(self._matrix(name, self.said, np.arange(self.size))))
-        known = ~np.isnan(logs)
-        if len(logs) and not known.any():
+        if (known := ~np.isnan(logs)).all():
+            return Cue(np.ascontiguousarray(logs), np.zeros(self.size, bool))
+        if not known.any():
             if needed:
                 raise self._lacking(name)
             return None
         means = np.where(known, logs, 0).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
-        return Cue(np.ascontiguousarray(np.where(known, logs, means[:, None])), ~known.any(axis=0))
+        return Cue(
+            np.ascontiguousarray(np.where(known, logs, means[:, None])), known.sum(axis=0) == 0
+        )
 
     def frequency(self) -> Cue:
         """A word that is too rare to have a frequency gets the lowest."""

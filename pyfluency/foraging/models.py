@@ -68,7 +68,7 @@ class Steps(NamedTuple):
     imputed: Mask  # [cue, step]
 
     def take(self, places: Any) -> "Steps":
-        return Steps(*(field[..., places] for field in self))
+        return Steps._make(field[..., places] for field in self)
 
     def contexts(self, model: str) -> newton.Contexts:
         active = np.array(MODELS[model])[self.kinds]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from pyfluency_kernels.arrays import F64, I64
+from pyfluency_kernels.arrays import F64, I64, as_int
 from pyfluency_kernels.jit import routine
 
 FITTED, COLLINEAR, SEPARATED, NOT_CONVERGED = range(4)
@@ -18,7 +18,7 @@ N_CUES, ITERATIONS, HALVINGS = 3, 100, 40
 CONSTANT = 1e-10  # a cue's variance, below which it tells no words apart
 VANISHED = 1e-9  # the share of its first curvature, below which a weight is running off
 SETTLED = 1e-6
-RANGE = 40.0  # A word this far below the likeliest adds nothing to a sum of doubles.
+RANGE = 42.0  # A word this far below the likeliest adds nothing to a sum of doubles.
 
 
 class Contexts(NamedTuple):
@@ -35,19 +35,20 @@ class Contexts(NamedTuple):
 @register_jitable(fastmath=True, error_model="numpy", _nrt=False)
 def _moments(f: F64, s: F64, p: F64, bf: float, bs: float, bp: float, out: F64) -> float:
     """The log of the sum of weights. `out` gets the cues' means in row 3, and their products'."""
-    top = bf * f[0] + bs * s[0] + bp * p[0]
-    for v in range(len(f)):
-        utility = bf * f[v] + bs * s[v] + bp * p[v]
-        top = utility if utility > top else top
+    whole = as_int(bf * f[0] + bs * s[0] + bp * p[0])
+    for v in range(len(f)):  # Only a maximum of integers is vectorized.
+        whole = max(whole, as_int(bf * f[v] + bs * s[v] + bp * p[v]))
+    top = whole + 1.0
     total = mf = ms = mp = ff = fs = fp = ss = sp = pp = 0.0
     for v in range(len(f)):
-        # The library's exp takes one number at a time. This is exp(x / 64) ** 64, to 14 digits.
+        # The library's exp takes one number at a time. This is exp(x / 64) ** 64, to 12 digits.
         x = bf * f[v] + bs * s[v] + bp * p[v] - top
         x = ((x if x > -RANGE else -RANGE) + RANGE / 2) / 64
-        w = 1 / 5040 + x * (1 / 40320 + x * (1 / 362880 + x * (1 / 3628800 + x / 39916800)))
-        w = 1 + x * (
-            1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x * w)))))
-        )
+        x2, x4 = x * x, x * x * (x * x)
+        low = 1 + x + x2 * (1 / 2 + x / 6)
+        middle = 1 / 24 + x / 120 + x2 * (1 / 720 + x / 5040)
+        high = 1 / 40320 + x / 362880 + x2 * (1 / 3628800 + x / 39916800)
+        w = low + x4 * (middle + x4 * high)
         for _ in range(6):
             w *= w
         wf, ws, wp = w * f[v], w * s[v], w * p[v]

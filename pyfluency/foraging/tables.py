@@ -43,7 +43,10 @@ def _cells(given: Any, name: str) -> tuple[str, list[str], list[str], list[Any]]
         table = pa.table({"word": [*map(str, given)], name: [*given.values()]})
     elif hasattr(given, "iloc"):
         frame = given.to_frame(name) if given.ndim == 1 else given
-        columns = [as_array(column) for _, column in frame.items()]
+        if all(kind.kind == "f" for kind in frame.dtypes):
+            columns = [*map(pa.array, np.ascontiguousarray(frame.to_numpy(float).T))]
+        else:
+            columns = [as_array(column) for _, column in frame.items()]
         index = [] if frame.index.dtype.kind in "iu" else [as_array(frame.index)]
         table = pa.table(index + columns, names=[""] * len(index) + [*map(str, frame.columns)])
     elif isinstance(given, np.ndarray | list):
@@ -61,7 +64,7 @@ def _cells(given: Any, name: str) -> tuple[str, list[str], list[str], list[Any]]
 
 def _numbers(column: Any, place: str) -> F64:
     try:
-        return column.cast(pa.float64()).to_numpy()
+        return (column if column.type == pa.float64() else column.cast(pa.float64())).to_numpy()
     except pa.ArrowException:
         return as_numbers(column, place)
 
@@ -85,13 +88,16 @@ def read_matrix(given: Any, name: str) -> Table:
         raise InputError(f"{source}: give the same words along the top and down the first column.")
     order = Table(source, plain_words(names), np.empty(0)).places(words)
     values = np.array([_numbers(columns[k], f'{source}, column "{names[k]}"') for k in order]).T
-    for a, b in np.argwhere(~np.isfinite(values))[:1]:
+    if not np.isfinite(values).all():
+        a, b = np.argwhere(~np.isfinite(values))[0]
         raise InputError(f'{source}: "{words[a]}" and "{words[b]}" have no number. Fill it in.')
     return Table(source, words, floored(values))
 
 
 def floored(similarities: F64) -> F64:
-    return np.where(similarities <= 0, FLOOR, similarities)
+    """In place."""
+    similarities[similarities <= 0] = FLOOR
+    return similarities
 
 
 def check_size(source: str, words: list[str]) -> None:

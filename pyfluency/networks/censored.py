@@ -20,11 +20,11 @@ from pyfluency_kernels.arrays import F64, I64, as_int
 from pyfluency_kernels.jit import routine
 
 from ..io.cells import Mask
-from .compiled import shuffle, step
+from .compiled import short_step, shuffle, step
 from .walks import Edges, Walks, starts_of
 
 STRANDED = 1e-9  # a factor so small is a rounded zero
-IMPROVEMENT = 1e-9
+IMPROVEMENT = 1 + 1e-9
 
 
 class Paths(NamedTuple):
@@ -51,18 +51,20 @@ class State(NamedTuple):
     inverse: F64  # W by rows, with a last column of zeros that stands for an absent word
     scales: F64  # for each slot, 1 / D
     chances: F64  # for each response, its probability without the factors of `rate`
-    alone: F64  # for each slot, the gains from one edge more or less to a word outside its list
+    alone: F64  # for each slot, the factors of one edge more or less to a word outside its list
     near: I64  # scratch
 
 
 def paths_of(walks: Walks) -> Paths:
     """A list's first word said twice over counts once, since the walk has nowhere to hide."""
     owners, n = walks.owners, len(walks.words)
-    _, firsts, which = np.unique(owners * n + walks.nodes, return_index=True, return_inverse=True)
-    first = firsts[which]
+    keys = owners * n + walks.nodes
+    order = keys.argsort(kind="stable")
+    first = order[keys[order].searchsorted(keys)]
     new = first == np.arange(len(first))
     before = starts_of(new)
-    sizes, opening = np.diff(before[walks.starts]), before[walks.starts[owners]]
+    bounds = before[walks.starts]
+    sizes, opening = bounds[1:] - bounds[:-1], bounds[owners]
     seen, usable = before[:-1] - opening, sizes > 1
     kept = usable[owners] & (new | (seen > 1))
     sizes, nodes = sizes[usable], walks.nodes[kept & new]
@@ -70,7 +72,7 @@ def paths_of(walks: Walks) -> Paths:
         starts_of(sizes),
         nodes,
         np.arange(len(sizes)).repeat(sizes),
-        starts_of(np.diff(starts_of(kept)[walks.starts])[usable]),
+        starts_of(np.bincount(owners[kept], minlength=len(usable))[usable]),
         (before[first] - opening)[kept],
         seen[kept],
         starts_of(np.bincount(nodes, minlength=n)),
@@ -98,18 +100,7 @@ def repetitions_in(paths: Paths) -> int:
     return len(paths.ranks) - len(paths.slot_nodes)
 
 
-def total(paths: Paths, state: State) -> float:
-    """The log-likelihood of lists that are factorized and possible."""
-    n_lists, repeats = len(paths.slot_starts) - 1, repetitions_in(paths)
-    if state.stationary:
-        firsts = state.degrees[paths.slot_nodes[paths.slot_starts[:-1]]] / state.degrees.sum()
-    else:
-        firsts = np.full(n_lists, 1 / len(state.degrees))
-    steps = np.log(state.chances).sum() - (len(paths.ranks) - n_lists) * math.log1p(-state.rate)
-    return float(np.log(firsts).sum() + steps + (repeats * math.log(state.rate) if repeats else 0))
-
-
-@step
+@short_step
 def _green(inverse: F64, scales: F64, width: int, k: int, x: int, y: int) -> float:
     """G[x, y] once k words are said."""
     found = 0.0
@@ -157,9 +148,9 @@ def _factorize(paths: Paths, state: State, i: int, start: int) -> int:
     return 0
 
 
-@step
+@short_step
 def _change(paths: Paths, state: State, i: int, a: int, b: int, sign: float) -> float:
-    """List `i`'s gain from adding (sign 1) or removing an edge between its words `a < b`.
+    """The factor in list `i`'s likelihood of an edge more (sign 1) or less between words `a < b`.
 
     `b` is past the list's end for a word that is not in it.
     """
@@ -167,6 +158,19 @@ def _change(paths: Paths, state: State, i: int, a: int, b: int, sign: float) -> 
     nodes, scales = paths.slot_nodes[slot:end], state.scales[slot:end]
     inverse, width, hidden = state.inverse[paths.cell_starts[i] :], len(nodes) + 1, 1 - state.rate
     ratio = 1 + sign / state.degrees[nodes[0]] if a == 0 and state.stationary else 1.0
+    if state.rate == 0:  # The change is then of rank one, which is three times less work.
+        chances, determinant = state.chances[paths.step_starts[i] :], 1.0
+        latest = inverse[a * width + a] - inverse[a * width + b]
+        for word in range(np.uint64(a + 1), np.uint64(len(nodes))):
+            row = word * np.uint64(width)
+            scaled = sign * latest * scales[word - np.uint64(1)]
+            determinant += scaled * latest
+            latest = inverse[row + np.uint64(a)] - inverse[row + np.uint64(b)]
+            factor = 1 - scaled * latest / (determinant * chances[word])
+            if determinant < STRANDED or factor < STRANDED:
+                return 0.0
+            ratio *= factor
+        return ratio
     leak, j = 1 - hidden * hidden, a
     aa = ab = bb = xa = xb = 0.0  # entries of G
     for response in range(paths.step_starts[i] + max(a, 1), paths.step_starts[i + 1]):
@@ -199,20 +203,19 @@ def _change(paths: Paths, state: State, i: int, a: int, b: int, sign: float) -> 
             green = (chance + (x == y)) / degree - loss / determinant
             factor = ((degree + sign * ((y == a) | (y == b))) * green - (x == y)) / chance
         if determinant < STRANDED or factor < STRANDED:
-            return -math.inf
+            return 0.0
         ratio *= factor
-    return math.log(ratio) if ratio > 0 else -math.inf
+    return ratio
 
 
-@step
-def gain(paths: Paths, state: State, u: int, v: int, ends: float) -> float:
-    """The change in log-likelihood from toggling an edge. `ends` is the sum of the degrees."""
-    removes, n_lists = state.linked[u, v], len(paths.slot_starts) - 1
-    sign = -1.0 if removes else 1.0
-    found = -n_lists * math.log1p(2 * sign / ends) if state.stationary else 0.0
+@short_step
+def _ratio(paths: Paths, state: State, u: int, v: int) -> float:
+    """The factor in the likelihood of toggling an edge, but for that of the sum of the degrees."""
+    removes = state.linked[u, v]
+    sign, found = -1.0 if removes else 1.0, 1.0
     p, p_end = paths.mention_starts[u], paths.mention_starts[u + 1]
     q, q_end = paths.mention_starts[v], paths.mention_starts[v + 1]
-    while (p < p_end or q < q_end) and found > -math.inf:
+    while (p < p_end or q < q_end) and found > 0:
         own = paths.mentions[p] if p < p_end else len(paths.mentions)
         other = paths.mentions[q] if q < q_end else len(paths.mentions)
         slot, later = min(own, other), max(own, other)
@@ -224,8 +227,15 @@ def gain(paths: Paths, state: State, u: int, v: int, ends: float) -> float:
             change = _change(paths, state, i, slot - start, min(later, end) - start, sign)
             if later >= end:
                 state.alone[2 * slot + removes] = change
-        found += change
+        found *= change
     return found
+
+
+@short_step
+def _bars(paths: Paths, state: State, ends: float) -> tuple[float, float]:
+    """What an addition and a removal must exceed, as they change each first word's chance."""
+    power = float(len(paths.slot_starts) - 1) if state.stationary else 0.0
+    return (1 + 2 / ends) ** power * IMPROVEMENT, (1 - 2 / ends) ** power * IMPROVEMENT
 
 
 @step
@@ -252,6 +262,21 @@ def _refresh(paths: Paths, state: State, u: int, v: int) -> bool:
 
 
 @routine
+def total(paths: Paths, state: State) -> float:
+    """The log-likelihood of lists that are factorized and possible."""
+    n_lists, ends, found = len(paths.slot_starts) - 1, 0.0, 0.0
+    for degree in state.degrees:
+        ends += degree if state.stationary else 1.0
+    for slot in paths.slot_starts[:n_lists]:
+        found += math.log((state.degrees[paths.slot_nodes[slot]] if state.stationary else 1) / ends)
+    for chance in state.chances:
+        found += math.log(chance)
+    repeats = len(paths.ranks) - len(paths.slot_nodes)
+    found += repeats * math.log(state.rate) if repeats else 0.0
+    return found - (len(paths.ranks) - n_lists) * math.log1p(-state.rate)
+
+
+@routine
 def factorize(paths: Paths, state: State, repair: bool) -> bool:
     """Whether all lists are possible. `repair` first links the words of each step that is not."""
     repaired = True
@@ -275,22 +300,24 @@ def factorize(paths: Paths, state: State, repair: bool) -> bool:
 def climb(paths: Paths, state: State, a: I64, b: I64, odds: F64, order: I64, seed: int) -> int:
     """Toggle the pairs in random order until none helps, and return how many toggles were kept.
 
-    The lists must be factorized. `odds` has each pair's log prior odds of being an edge.
+    The lists must be factorized. `odds` has each pair's prior odds of being an edge.
     """
     ends, toggles, unchanged = 0.0, 0, 0
     for degree in state.degrees:
         ends += degree
+    to_add, to_remove = _bars(paths, state, ends)
     shuffle(order, seed)
     while unchanged < len(order):
         for pair in order:
             u, v, unchanged = a[pair], b[pair], unchanged + 1
-            prior = -odds[pair] if state.linked[u, v] else odds[pair]
-            if gain(paths, state, u, v, ends) + prior > IMPROVEMENT:
+            bar = to_remove * odds[pair] if state.linked[u, v] else to_add / odds[pair]
+            if _ratio(paths, state, u, v) > bar:
                 # Rounding may hide that a removal strands a walk. Then it is undone.
                 for attempt in range(2):
                     ends += 2 * _toggle(state, u, v)
                     if _refresh(paths, state, u, v) and attempt == 0:
                         toggles, unchanged = toggles + 1, 0
+                        to_add, to_remove = _bars(paths, state, ends)
                         break
             if unchanged >= len(order):
                 break

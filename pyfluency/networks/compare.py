@@ -190,7 +190,7 @@ def compared(
 
 def _notices(everyone: Walks, groups: Groups, sides: I64, plan: Design) -> list[Notice]:
     notices, lengths = [], everyone.lengths[sides >= 0]
-    if others := np.count_nonzero((sides < 0) & (groups.numbers >= 0)):
+    if others := int(np.count_nonzero((sides < 0) & (groups.numbers >= 0))):
         notices.append(
             Notice("other_groups", f"Left out {counted(others, 'list')} of other groups.")
         )

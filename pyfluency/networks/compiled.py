@@ -6,6 +6,8 @@ from pyfluency_kernels.arrays import I64
 
 # A step of a routine's hot loop. It cannot allocate, and so counts no references to its arrays.
 step = register_jitable(error_model="numpy", _nrt=False)
+# A step so short that handing it its arrays would cost more than its work.
+short_step = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
 
 MODULUS, MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's generator
 

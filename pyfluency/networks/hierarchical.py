@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.arrays import F64, I32
 
 from ..core.threads import Workers
 from .uinvite import Fit, Problem
@@ -21,7 +21,7 @@ class People(NamedTuple):
     group: Edges
 
 
-def _odds(presences: F64, chances: F64) -> F64:
+def _odds(presences: I32, chances: I32) -> F64:
     """Zemla and Austerweil's prior, b / (a / 2 + b) with a = 2 + absences and b = 1 + presences."""
     return (1 + presences) / (1 + (chances - presences) / 2)
 
@@ -44,9 +44,9 @@ def hierarchical(
     # A person has a say on the pairs of the words that their walks reach.
     reached = [np.diff(problem.paths.mention_starts) > 0 for problem in problems]
     pairs = [Edges.where(np.outer(each, each)) for each in reached]
-    chances, presences = np.zeros((2, len(walks.words), len(walks.words)), np.float32)
+    chances, presences = np.zeros((2, len(walks.words), len(walks.words)), np.int32)
 
-    def count(totals: F64, person: int, edges: Edges, by: int) -> None:
+    def count(totals: I32, person: int, edges: Edges, by: int) -> None:
         totals[own[person].words[edges.a], own[person].words[edges.b]] += by
 
     for person, fit in enumerate(fits):
@@ -58,13 +58,14 @@ def hierarchical(
         for person in random.permutation(np.flatnonzero([p.work for p in problems])):
             count(presences, person, fits[person].edges, -1)
             cells = own[person].words[pairs[person].a], own[person].words[pairs[person].b]
-            odds = np.log(_odds(presences[cells].astype(float), chances[cells] - 1))
+            odds = _odds(presences[cells], chances[cells] - 1)
+            edges, _, rate = fits[person]
             fits[person], toggles = problems[person].search(
-                fits[person], int(random.integers(2**31)), pairs[person]._replace(weights=odds)
+                edges, rate, int(random.integers(2**31)), pairs[person]._replace(weights=odds)
             )
             count(presences, person, fits[person].edges, 1)
             changed |= toggles > 0
     a, b = np.divmod(np.flatnonzero(presences >= FEWEST_PEOPLE), max(len(walks.words), 1))
-    odds = _odds(presences[a, b].astype(float), chances[a, b])
+    odds = _odds(presences[a, b], chances[a, b])
     group = Edges(a[odds > 1], b[odds > 1], (odds / (1 + odds))[odds > 1])
     return People([each._replace(words=walks.words[each.words]) for each in own], fits, group)

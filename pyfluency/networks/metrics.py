@@ -86,12 +86,12 @@ def _explore(a: I64, b: I64, sets: U64, tally: I64) -> None:
     while growing:
         steps, growing = steps + 1, False
         for e in range(len(a)):
-            u, v = np.uint64(a[e]), np.uint64(b[e])
+            u, w = np.uint64(a[e]), np.uint64(b[e])
             for k in range(width):
-                wider[u, k] |= within[v, k]
-                wider[v, k] |= within[u, k]
-            lowest = min(tally[COMPONENT, u], tally[COMPONENT, v])
-            tally[COMPONENT, u] = tally[COMPONENT, v] = lowest
+                wider[u, k] |= within[w, k]
+                wider[w, k] |= within[u, k]
+            lowest = min(tally[COMPONENT, u], tally[COMPONENT, w])
+            tally[COMPONENT, u] = tally[COMPONENT, w] = lowest
         for node in range(n):
             new = 0
             for k in range(width):

@@ -24,7 +24,8 @@ def triangulated(similarity: F64) -> tuple[I64, I64]:
     """3n - 6 edges, grown from the four words with the most similarity above the mean."""
     n = len(similarity)
     if n < FEWEST_WORDS:
-        return np.nonzero(np.tri(n, k=-1))
+        a, b = np.triu_indices(n, 1)
+        return a, b
     strengths = (similarity * (similarity > similarity.mean())).sum(axis=1).round(10)
     first = np.argsort(-strengths, kind="stable")[:4]
     faces, ends = np.zeros((2 * n - 4, 3), np.int64), np.zeros((2, 3 * n - 6), np.int64)

@@ -62,8 +62,8 @@ class Problem:
 
     def __init__(self, walks: Walks, stationary: bool) -> None:
         self.walks, self.paths, self.stationary = walks, paths_of(walks), stationary
-        sizes = np.diff(self.paths.slot_starts)
-        if len(sizes) > MAX_LISTS or np.diff(self.paths.step_starts).max(initial=0) > MAX_LENGTH:
+        sizes = self.paths.slot_starts[1:] - self.paths.slot_starts[:-1]
+        if len(sizes) > MAX_LISTS or walks.lengths.max(initial=0) > MAX_LENGTH:
             raise InputError(
                 f"U-INVITE takes up to {MAX_LISTS:,} lists of up to {MAX_LENGTH} words for one"
                 " network. Split the lists with --by, or give --method naive_walk."
@@ -73,23 +73,22 @@ class Problem:
         # Without a prior, an edge between words that share no list never helps.
         self.pairs = Edges.where(self.distinct.together() > 0)
 
-    def search(self, start: Fit, seed: int, pairs: Edges | None = None) -> tuple[Fit, int]:
-        """The nearest optimum, and its number of toggles. `pairs` may weigh in log prior odds."""
+    def search(
+        self, edges: Edges, rate: float, seed: int, pairs: Edges | None = None
+    ) -> tuple[Fit, int]:
+        """The optimum that a start leads to, and its toggles. `pairs` may have prior odds."""
         a, b, weights = pairs or self.pairs
-        odds = np.zeros(len(a)) if weights is None else weights
-        fit, toggles, rounds = start, 0, 0
+        odds, toggles = np.ones(len(a)) if weights is None else weights, 0
         while True:
-            state = state_of(self.paths, fit.edges, fit.rate, self.stationary)
-            factorize(self.paths, state, False)
-            more = climb(self.paths, state, a, b, odds, np.arange(len(a)), seed + rounds)
-            if not more:
-                return fit, toggles
-            edges, toggles, rounds = Edges.where(state.linked), toggles + more, rounds + 1
-            fit = Fit(edges, total(self.paths, state), fit.rate)
-            if not fit.rate:
+            state = state_of(self.paths, edges, rate, self.stationary)
+            factorize(self.paths, state, True)
+            more = climb(self.paths, state, a, b, odds, np.arange(len(a)), seed + toggles)
+            edges, toggles = Edges.where(state.linked), toggles + more
+            fit = Fit(edges, total(self.paths, state), rate)
+            if not (more and rate):
                 return fit, toggles
             refit = _best_rate([self.paths], edges, self.stationary)
-            fit = max(fit, refit, key=lambda each: each.log_likelihood)
+            rate = max(fit, refit, key=lambda each: each.log_likelihood).rate
 
     def repaired(self, edges: Edges) -> Fit:
         """With, list by list, an edge for each step that would be impossible."""
@@ -101,11 +100,15 @@ class Problem:
         """The best of searches from the naive walk and the conceptual network, in turn."""
         if not self.work:
             return Fit(self.pairs, math.nan, math.nan)
-        count = restarts or int(np.clip(EFFORT / self.work, FEWEST_RESTARTS, MOST_RESTARTS))
+        count = restarts or min(max(int(EFFORT / self.work), FEWEST_RESTARTS), MOST_RESTARTS)
         starts = [self.repaired(naive_walk(self.walks))]
         if count > 1:
             starts.append(self.repaired(conceptual(self.distinct)))
         seeds = np.random.default_rng(seed).integers(2**31, size=count).tolist()
+
+        def restart(k: int) -> Fit:
+            return self.search(starts[k % 2].edges, starts[k % 2].rate, seeds[k])[0]
+
         with Workers(threads) as workers:
-            fits = workers.in_order(lambda k: self.search(starts[k % 2], seeds[k])[0], range(count))
+            fits = workers.in_order(restart, range(count))
             return max(fits, key=lambda fit: fit.log_likelihood)

@@ -51,8 +51,7 @@ class Walks(NamedTuple):
         if len(people) == 1:
             people, owners = self.people, np.arange(len(self.people))
         n = max(len(self.words), 1)
-        keys = np.sort(owners.repeat(self.lengths) * n + self.nodes)
-        keys = keys[np.diff(keys, prepend=-1) > 0]
+        keys = _distinct(owners.repeat(self.lengths) * n + self.nodes)
         return Walks(
             keys.searchsorted(np.arange(len(people) + 1) * n), keys % n, people, self.words
         )
@@ -72,6 +71,13 @@ class Walks(NamedTuple):
         totals = np.zeros((len(self.words), len(self.words)))
         _add_pairs(self.starts, self.nodes, int(window), gaps, totals)
         return totals
+
+
+def _distinct(keys: I64) -> I64:
+    """As np.unique, which takes several times as long on short arrays."""
+    keys, new = np.sort(keys), np.ones(len(keys), bool)
+    new[1:] = keys[1:] != keys[:-1]
+    return keys[new]
 
 
 def starts_of(lengths: I64 | Mask) -> I64:
@@ -100,16 +106,16 @@ class Edges(NamedTuple):
     @staticmethod
     def between(a: I64, b: I64, weights: F64 | None = None) -> "Edges":
         """From pairs in any order, which may repeat. `weights` is a matrix."""
-        keys = np.sort((np.minimum(a, b) << 32 | np.maximum(a, b))[a != b])
-        keys = keys[np.diff(keys, prepend=-1) > 0]
+        keys = _distinct((np.minimum(a, b) << 32 | np.maximum(a, b))[a != b])
         a, b = keys >> 32, keys & 0xFFFFFFFF
         return Edges(a, b, None if weights is None else weights[a, b])
 
     @staticmethod
     def where(linked: Mask, weights: F64 | None = None) -> "Edges":
         """From a symmetric matrix."""
-        a, b = np.divmod(np.flatnonzero(linked), max(len(linked), 1))
-        a, b = a[a < b], b[a < b]
+        a, b = np.divmod(linked.ravel().nonzero()[0], max(len(linked), 1))
+        upper = a < b
+        a, b = a[upper], b[upper]
         return Edges(a, b, None if weights is None else weights[a, b])
 
     def matrix(self, n: int) -> Mask:

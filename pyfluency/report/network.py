@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from pyfluency_kernels import cautions as of_lists
-from pyfluency_kernels.arrays import F64
 
 from ..cohort.sequences import Groups
 from ..core.network_options import NetworkOptions
@@ -15,7 +14,7 @@ from ..core.notices import Notice
 from ..networks import compare, estimate
 from ..networks.estimate import Estimate
 from ..networks.louvain import louvain
-from .network_layout import WIDTH, layout
+from .network_layout import WIDTH, curve, layout
 from .page import render
 
 MOST_WORDS, MOST_EDGES, MOST_PICTURES, MOST_ROWS = 250, 1_500, 12, 1_000
@@ -93,38 +92,34 @@ def _picture(net: Estimate, seed: int) -> dict[str, Any] | None:
     points, cell, height = layout(len(shown), a, b, communities)
     ranks = np.argsort(np.argsort(-np.bincount(communities), kind="stable"))[communities]
     colours = np.take(COLOURS.split(), ranks, mode="clip")
-    curves = np.array([_curve(points[u], points[v]) for u, v in zip(a, b)], object)
     # Where edges would hide the words, the shortest are drawn.
     drawn = np.argsort(np.argsort(np.hypot(*(points[a] - points[b]).T), kind="stable")) < MOST_EDGES
     within = communities[a] == communities[b]
     sizes = min(cell / 6.6, 20) * (1 + 0.3 * np.sqrt(counts[shown] / max(counts.max(), 1)))
-    words = []
+    labels = [_label(net.words[node], size, cell - 4) for node, size in zip(shown, sizes)]
+    boxes = np.array([[*label["box"].values()] for label in labels])
+    curves = np.array([curve(points, boxes, u, v) for u, v in zip(a[drawn], b[drawn])], object)
+    ends, within, words = (a[drawn], b[drawn]), within[drawn], []
     for k, node in enumerate(shown):
         own = (a == k) | (b == k)
         neighbours = [net.words[other] for other in shown[(a + b - k)[own]]]
         facts = {"word": net.words[node], "count": counts[node], "neighbours": neighbours}
         place = {"x": round(points[k, 0], 1), "y": round(points[k, 1], 1), "colour": colours[k]}
-        label = _label(net.words[node], sizes[k], cell - 4)
-        words.append(facts | place | label | {"edges": "".join(curves[own][:60])})
+        edges = "".join(curves[(ends[0] == k) | (ends[1] == k)])
+        words.append(facts | place | labels[k] | {"edges": edges})
     return {
         "width": WIDTH,
         "height": round(height),
         "words": words,
         "within": {
-            c: "".join(curves[drawn & within & (colours[a] == c)]) for c in sorted({*colours})
+            c: "".join(curves[within & (colours[ends[0]] == c)]) for c in sorted({*colours})
         },
-        "across": "".join(curves[drawn & ~within]),
+        "across": "".join(curves[~within]),
         "crowded": len(a) > 200,
         "n_linked": int(np.count_nonzero(degrees)),
         "n_drawn": int(drawn.sum()),
         "lone": [net.words[node] for node in ranked[degrees[ranked] == 0]],
     }
-
-
-def _curve(start: F64, end: F64) -> str:
-    """Bent, so that an edge along a row of words is not taken for a chain of them."""
-    (x, y), (dx, dy) = (start + end) / 2, (end - start) * 0.14
-    return f"M{start[0]:.0f} {start[1]:.0f}Q{x - dy:.0f} {y + dx:.0f} {end[0]:.0f} {end[1]:.0f}"
 
 
 def _ems(text: str) -> float:

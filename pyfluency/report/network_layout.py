@@ -10,6 +10,7 @@ from pyfluency_kernels.arrays import F64, I64
 WIDTH = 1000
 CELLS_PER_WORD = 1.45
 FEWEST_COLUMNS, MOST_COLUMNS = 5, 12
+BENDS = np.array([0.1, -0.1, 0.22, -0.22, 0.36, -0.36, 0.5, -0.5])
 ACROSS = 2.5  # the length of an edge between communities, where one within is 1
 
 
@@ -40,6 +41,22 @@ def layout(n: int, a: I64, b: I64, communities: I64) -> Layout:
     points = (points - points.mean(axis=0)) / spread * cells.std(axis=0) + cells.mean(axis=0)
     chosen = linear_sum_assignment(cdist(points, cells, "sqeuclidean"))[1]
     return Layout(cells[chosen], width, rows * height)
+
+
+def curve(points: F64, boxes: F64, u: int, v: int) -> str:
+    """An SVG path between two words, bent to pass behind as few of the others as it can."""
+    start, end = points[u], points[v]
+    controls = (start + end) / 2 + BENDS[:, None] * (end - start)[::-1] * (-1, 1)
+    t = np.linspace(0.05, 0.95, 16)[:, None, None]
+    along = (1 - t) ** 2 * start + 2 * t * (1 - t) * controls + t**2 * end
+    low, high = points - boxes / 2 - 4, points + boxes / 2 + 4
+    near = ((high > along.min(axis=(0, 1))) & (low < along.max(axis=(0, 1)))).all(axis=1)
+    near[[u, v]] = False
+    x, y = along[..., :1], along[..., 1:]
+    hidden = (x > low[near, 0]) & (x < high[near, 0]) & (y > low[near, 1]) & (y < high[near, 1])
+    outside = ((along < 0) | (along > high.max(axis=0))).any(axis=(0, 2))
+    control = controls[np.argmin(hidden.any(axis=0).sum(axis=1) + 9 * outside + 2 * abs(BENDS))]
+    return "M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}".format(*start, *control, *end)
 
 
 def _stress(n: int, a: I64, b: I64, lengths: F64) -> F64:

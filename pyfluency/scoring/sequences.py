@@ -17,7 +17,7 @@ from pyfluency_kernels.words import CORRECT, REPETITION, STATUSES, UNRECOGNIZED
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.notices import Notice, caution_notices, counted, tallied
-from ..io.cells import Mask, as_array, blanks, lengths_of, mask, offsets_of, owners_of, trimmed
+from ..io.cells import Mask, as_array, blanks, lengths_of, mask, offsets_of, trimmed
 from .audit import caution_column
 from .model import Model
 from .reading import built_in
@@ -102,7 +102,7 @@ def clean(lists: Lists, model: Model | None, responses: str, repetitions: bool) 
     else:
         cautions, starts, trail = _cells(lists, engine or built_in("animals").engine(None))
         names = _plain(trail["response"])
-    owners = owners_of(starts).astype(np.int64)
+    owners = np.repeat(np.arange(len(lists)), np.diff(starts))
     status = pc.index_in(trail["status"], pa.array(STATUSES)).fill_null(len(STATUSES)).to_numpy()
     spoken = (status <= UNRECOGNIZED) & (cautions[owners] & NO_STANDING == 0)
     wanted = spoken & (status <= REPETITION) if responses == "members" else spoken
@@ -162,7 +162,7 @@ def _plain(responses: Any) -> pa.Array:
     return pc.utf8_lower(trimmed(spaced)).take(coded.indices)
 
 
-def _cells(lists: Lists, judge: TaskEngine) -> tuple[I32, I64, pa.Table]:
+def _cells(lists: Lists, judge: TaskEngine) -> tuple[I32, I32, pa.Table]:
     """Cautions and an audit trail in which each cell is a response that no lexicon knows."""
     if lists.running is not None and lists.running.any():
         raise InputError(
@@ -170,7 +170,8 @@ def _cells(lists: Lists, judge: TaskEngine) -> tuple[I32, I64, pa.Table]:
             " lexicon can split into responses. Leave out --responses typed."
         )
     cells, lengths = lists.responses.flatten(), lengths_of(lists.responses)
-    starts, owners = offsets_of(lengths), np.repeat(np.arange(len(lists)), lengths)
+    starts = offsets_of(lengths).astype(np.int32)
+    owners = np.repeat(np.arange(len(lists)), lengths)
     unsaid = blanks(cells) | mask(_plain(cells).is_null())
     if lists.rulings is not None:
         unsaid |= np.isin(lists.rulings, (IGNORED, IS_ASIDE))

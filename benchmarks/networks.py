@@ -1,0 +1,285 @@
+"""The figures of docs/networks.md.
+
+python -m benchmarks.networks [PART...] [--halvings N]
+
+`recovery` and `power` need no data. The other parts read the public data in ../shared.
+"""
+
+import argparse
+import logging
+import runpy
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numba import njit
+
+import pyfluency as pf
+from pyfluency.networks.metrics import measure
+from pyfluency.networks.uinvite import Problem
+
+from .timing import CLI, command_cost, cpu_seconds, duration, table
+from .workload import SHARED, UCSD
+
+REFERENCE, SAMPLE = SHARED / "data/networks", SHARED / "data/snafu/sample.csv"
+FILES = ("person.csv", "lists.csv", "simulated.csv")
+SNAFU_NAMES = {"naive_walk": "naive_random_walk"}
+SIMPLE = ("first_edge", "naive_walk", "pathfinder", "conceptual")
+TESTED = ("aspl", "clustering", "modularity")
+SEEDS = 20
+Said = list[list[str]]
+
+
+def typed(data: Any, **keywords: Any) -> Any:
+    return pf.network(data, responses="typed", **keywords)
+
+
+def pairs(edges: Any) -> set[frozenset[str]]:
+    return set(map(frozenset, zip(edges["a"], edges["b"])))
+
+
+def censored_walk(graph: nx.Graph, length: int, random: np.random.Generator) -> list[str]:
+    """The first visits of a walk that starts in its stationary distribution."""
+    edges = list(graph.edges)
+    node = edges[random.integers(len(edges))][random.integers(2)]
+    said = {node: None}
+    while len(said) < length:
+        neighbours = list(graph[node])
+        said[node := neighbours[random.integers(len(neighbours))]] = None
+    return [f"word{node}" for node in said]
+
+
+def two_groups(first: Said, second: Said) -> pf.Lists:
+    """One list for each person."""
+    n, groups = len(first) + len(second), ["a"] * len(first) + ["b"] * len(second)
+    keys = {"participant": [*map(str, range(n))], "visit": pa.nulls(n, pa.string())}
+    return pf.Lists(
+        pa.table(keys | {"task": keys["visit"], "group": groups}), pa.array([*first, *second])
+    )
+
+
+def rejections(draws: Iterator[pf.Lists], **keywords: Any) -> list[str]:
+    """How often each metric has p <= 0.05, and how often any has an adjusted p that low."""
+    found = []
+    for seed, lists in enumerate(draws):
+        tests = pf.compare_networks(
+            lists, "group", responses="typed", permutations=99, seed=seed, threads=1, **keywords
+        ).to_dict()["metrics"]
+        low = [[(tests[name][p] or 1) <= 0.05 for name in TESTED] for p in ("p", "p_adjusted")]
+        found.append([*low[0], any(low[1])])
+    return [f"{share:.1%}" for share in np.mean(found, axis=0)]
+
+
+def first_lists() -> pd.DataFrame:
+    """Each of the 82 people's first animal list in SNAFU's sample."""
+    words = pf.sequences(SAMPLE, "animals", repetitions="drop")
+    return words[words["visit"] == words.groupby("participant")["visit"].transform("first")]
+
+
+def agreement(_: int) -> str:
+    """With SNAFU's edges and likelihoods, through the public interface."""
+    edges, expected = (pd.read_csv(REFERENCE / f"{name}.csv") for name in ("edges", "likelihoods"))
+    rows = []
+    for name in FILES:
+        own = dict(list(edges[edges["file"] == name].groupby("method")))
+        unlike = [
+            len(pairs(typed(REFERENCE / name, method=m).edges) ^ pairs(own[SNAFU_NAMES.get(m, m)]))
+            for m in SIMPLE
+        ]
+        theirs, gap = expected[expected["file"] == name], 0.0
+        for row in theirs.itertuples():
+            net = typed(REFERENCE / name, given=own[row.method], start_node=row.start_node)
+            gap = max(
+                gap, 0 if net.log_likelihood == row.loglik else abs(net.log_likelihood - row.loglik)
+            )
+        fits = theirs[theirs["method"].isin(["uinvite", "uinvite_unfinished"])]
+        snafu = fits[fits["start_node"] == "stationary"]["loglik"].item()
+        worst = min(
+            typed(REFERENCE / name, method="uinvite", seed=s).log_likelihood for s in range(50)
+        )
+        rows.append(
+            [name, " / ".join(map(str, unlike)), f"{gap:.1e}", f"{snafu:.4f}", f"{worst:.4f}"]
+        )
+    header = ["file", f"unlike edges: {' / '.join(SIMPLE)}", "largest gap in log-likelihood"]
+    return table([*header, "SNAFU's U-INVITE", "ours, worst of 50 seeds"], rows)
+
+
+def recovery(_: int) -> str:
+    """Hits / false edges of 300, as a mean of ten small-world networks."""
+    methods, rows = (*SIMPLE, "uinvite"), []
+    for n_lists in (3, 10, 30, 100):
+        found = []
+        for seed in range(10):
+            graph = nx.connected_watts_strogatz_graph(100, 6, 0.1, seed=seed)
+            true = {frozenset((f"word{a}", f"word{b}")) for a, b in graph.edges}
+            random = np.random.default_rng(seed)
+            lists = [censored_walk(graph, 30, random) for _ in range(n_lists)]
+            fitted = [pairs(typed(lists, method=method).edges) for method in methods]
+            found.append([(len(each & true), len(each - true)) for each in fitted])
+        rows.append([n_lists, *(f"{a:.1f} / {b:.1f}" for a, b in np.mean(found, axis=0))])
+    return table(["lists", *methods], rows)
+
+
+def likeness(_: int) -> str:
+    """How much U-INVITE's networks of real lists share with the naive walk's."""
+    group = [
+        pairs(typed(REFERENCE / "lists.csv", method=m).edges) for m in ("uinvite", "naive_walk")
+    ]
+    fitted, naive = (
+        pf.network(UCSD, by="participant", method=m) for m in ("uinvite", "naive_walk")
+    )
+    each = [(pairs(fitted[who].edges), pairs(naive[who].edges)) for who in fitted]
+    jaccard = np.median([len(a & b) / len(a | b) for a, b in each if a | b])
+    rows = [
+        [
+            "lists.csv: the naive walk's edges kept",
+            f"{len(group[0] & group[1])} of {len(group[1])}",
+        ],
+        [f"UCSD, {len(each)} people: median Jaccard index", f"{jaccard:.2f}"],
+    ]
+    return table(["U-INVITE and the naive walk", ""], rows)
+
+
+@cache
+def _prototype() -> Any:
+    """Without its cache, which it would write beside itself."""
+    with patch("numba.njit", lambda cache, **options: njit(**options)):
+        return runpy.run_path(str(SHARED / "experiments/uinvite_prototype.py"))["fit"]
+
+
+def _one_search(name: str, network: Any) -> list[str]:
+    prototype = _prototype()
+    _, words, walks, edges, _ = network._found[0]
+    lists, start = np.split(walks.nodes, walks.starts[1:-1]), edges.matrix(len(words))
+    ours, theirs = cpu_seconds(
+        lambda: [Problem(walks, True).search(edges, 0.0, seed) for seed in range(SEEDS)],
+        lambda: [prototype(lists, len(words), start, seed=seed) for seed in range(SEEDS)],
+    )
+    row = [f"One U-INVITE search, {name}", duration(ours / SEEDS), "the prototype"]
+    return [*row, duration(theirs / SEEDS), f"{ours / theirs:.2f}x"]
+
+
+def speed(_: int) -> str:
+    """CPU time against a rival in the same run."""
+    rows = [_one_search(name, typed(REFERENCE / name)) for name in FILES]
+    rows.append(_one_search("UCSD 2011", pf.network(UCSD, by="participant")["2011"]))
+    network = typed(REFERENCE / "lists.csv")
+    graph, edges = network.to_networkx(), network._found[0].edges
+    ours, theirs = cpu_seconds(
+        lambda: [measure(edges, len(graph), seed) for seed in range(100)],
+        lambda: (
+            nx.average_shortest_path_length(graph),
+            nx.average_clustering(graph),
+            nx.community.louvain_communities(graph, seed=0),
+        ),
+    )
+    row = ["Metrics of 234 words", duration(ours / 100), "NetworkX", duration(theirs)]
+    rows.append([*row, f"{ours / 100 / theirs:.3f}x"])
+    with tempfile.TemporaryDirectory() as folder:
+        tiny, halves, out = (Path(folder, name) for name in ("tiny.csv", "halves.csv", "out.csv"))
+        tiny.write_text("participant,task,response\n1,animals,cat\n1,animals,dog\n")
+        words = first_lists()[["participant", "task", "response"]]
+        words.assign(half=words["participant"].factorize()[0] % 2).to_csv(halves, index=False)
+        each, test = (
+            ["network", UCSD, "--by", "participant"],
+            ["network", halves, "--compare", "half"],
+        )
+        commands = {
+            "start": ["score", tiny],
+            "U-INVITE for each UCSD participant": [*each, "--method", "uinvite"],
+            "The same, hierarchical": [*each, "--method", "hierarchical"],
+            "1,000 permutations of 82 lists": test,
+            "The same, by TMFG": [*test, "--method", "tmfg"],
+        }
+        times = {
+            name: min(command_cost(*CLI, *words, "-o", out, "--force").cpu for _ in range(3))
+            for name, words in commands.items()
+        }
+    start = times.pop("start")
+    for name, seconds in times.items():
+        rows.append(
+            [
+                name,
+                duration(seconds),
+                "`score` of two words",
+                duration(start),
+                f"{seconds / start:.1f}x",
+            ]
+        )
+    return table(["work", "time", "against", "its time", "ratio"], rows)
+
+
+CUTS: dict[str, Callable[[pd.DataFrame], Any]] = {
+    "whole": lambda words: words,
+    "cut to 60%": lambda words: words[: round(0.6 * len(words))],
+    "cut at 30 seconds": lambda words: words[words["onset"] <= 30],
+}
+
+
+def errors(halvings: int) -> str:
+    """False differences between random halves of one group."""
+    people, rows = [words for _, words in first_lists().groupby("participant")], []
+    whole = [words["word"].tolist() for words in people]
+
+    def draws(cut: str) -> Iterator[pf.Lists]:
+        random, short = np.random.default_rng(0), [CUTS[cut](w)["word"].tolist() for w in people]
+        for _ in range(halvings):
+            first, second = np.split(random.permutation(len(whole)), 2)
+            yield two_groups([whole[k] for k in first], [short[k] for k in second])
+
+    for method in ("naive_walk", "tmfg"):
+        rows += [[method, cut, *rejections(draws(cut), method=method)] for cut in CUTS]
+    unequated = rejections(draws("cut to 60%"), whole_lists=True)
+    rows.append(["naive_walk, `--whole-lists`", "cut to 60%", *unequated])
+    return table(["method", "one half's lists", *TESTED, "any, adjusted"], rows)
+
+
+def power(_: int) -> str:
+    """Differences found in 100 studies, whose second group walks on a network rewired more."""
+
+    def draws(rewiring: float) -> Iterator[pf.Lists]:
+        for seed in range(100):
+            random = np.random.default_rng(seed)
+            graphs = [
+                nx.connected_watts_strogatz_graph(100, 6, p, seed=seed) for p in (0.1, rewiring)
+            ]
+            yield two_groups(
+                *(
+                    [censored_walk(g, random.integers(15, 31), random) for _ in range(41)]
+                    for g in graphs
+                )
+            )
+
+    rows = [
+        [method, f"10% and {rewiring:.0%}", *rejections(draws(rewiring), method=method)]
+        for method in ("naive_walk", "tmfg")
+        for rewiring in (0.2, 0.5)
+    ]
+    return table(["method", "edges rewired", *TESTED, "any, adjusted"], rows)
+
+
+PARTS = {part.__name__: part for part in (agreement, recovery, likeness, speed, errors, power)}
+NEED_NO_DATA = ("recovery", "power")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.networks", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--halvings", type=int, default=1_000)
+    options = parser.parse_args()
+    logging.disable(logging.WARNING)
+    for name in options.parts or PARTS:
+        runs = name in NEED_NO_DATA or REFERENCE.is_dir()
+        text = PARTS[name](options.halvings) if runs else f"Skipped: this needs {SHARED}."
+        print(f"{name}: {PARTS[name].__doc__}\n\n{text}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
