@@ -9,12 +9,12 @@ from ..core.errors import InputError
 from ..core.threads import Workers
 from .censored import Paths, climb, factorize, paths_of, repetitions_in, state_of, total
 from .proximity import conceptual, naive_walk
-from .walks import Edges, Walks, starts_of
+from .walks import Edges, Walks
 
 MAX_LISTS, MAX_LENGTH = 2_000, 300
 LOWEST_RATE, HIGHEST_RATE = 1e-6, 0.999
 # A search costs about the sum of the cubes of the lists' lengths.
-EFFORT, FEWEST_RESTARTS, MOST_RESTARTS = 1e6, 4, 64
+EFFORT, FEWEST_RESTARTS, MOST_RESTARTS = 1_000_000, 4, 64
 LISTS_AT_ONCE = 2_000
 
 
@@ -63,15 +63,18 @@ class Problem:
     def __init__(self, walks: Walks, stationary: bool) -> None:
         self.walks, self.paths, self.stationary = walks, paths_of(walks), stationary
         sizes = self.paths.slot_starts[1:] - self.paths.slot_starts[:-1]
-        if len(sizes) > MAX_LISTS or walks.lengths.max(initial=0) > MAX_LENGTH:
+        if len(sizes) > MAX_LISTS or max(walks.lengths.tolist(), default=0) > MAX_LENGTH:
             raise InputError(
                 f"U-INVITE takes up to {MAX_LISTS:,} lists of up to {MAX_LENGTH} words for one"
                 " network. Split the lists with --by, or give --method naive_walk."
             )
-        self.work = float((sizes**3).sum())
-        self.distinct = Walks(starts_of(sizes), self.paths.slot_nodes, sizes * 0, walks.words)
+        self.distinct = Walks(self.paths.slot_starts, self.paths.slot_nodes, sizes * 0, walks.words)
         # Without a prior, an edge between words that share no list never helps.
         self.pairs = Edges.where(self.distinct.together() > 0)
+
+    @property
+    def work(self) -> int:
+        return int((self.distinct.lengths**3).sum())
 
     def search(
         self, edges: Edges, rate: float, seed: int, pairs: Edges | None = None
@@ -100,7 +103,7 @@ class Problem:
         """The best of searches from the naive walk and the conceptual network, in turn."""
         if not self.work:
             return Fit(self.pairs, math.nan, math.nan)
-        count = restarts or min(max(int(EFFORT / self.work), FEWEST_RESTARTS), MOST_RESTARTS)
+        count = restarts or min(max(EFFORT // self.work, FEWEST_RESTARTS), MOST_RESTARTS)
         starts = [self.repaired(naive_walk(self.walks))]
         if count > 1:
             starts.append(self.repaired(conceptual(self.distinct)))

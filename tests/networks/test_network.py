@@ -1,0 +1,171 @@
+import math
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import pyfluency as pf
+from benchmarks.networks import censored_walk
+from pyfluency.core.network_options import NETWORK_METHODS
+from pyfluency.networks.proximity import conceptual
+from pyfluency.networks.uinvite import Problem
+
+from .naive import pairs
+
+
+@pytest.mark.parametrize("name", ["person.csv", "lists.csv", "simulated.csv"])
+def test_snafus_edges_and_likelihoods(shared, name):
+    folder = shared / "data/networks"
+    lists, edges = pf.read(folder / name), pd.read_csv(folder / "edges.csv")
+    theirs = dict(list(edges[edges["file"] == name].groupby("method")))
+    theirs["naive_walk"] = theirs["naive_random_walk"]
+
+    def network(**keywords):
+        return pf.network(lists, responses="typed", **keywords)
+
+    for method in ("first_edge", "naive_walk", "conceptual", "pathfinder"):
+        ours, lost_to_rounding = pairs(network(method=method).edges), name == "simulated.csv"
+        assert ours >= pairs(theirs[method])
+        assert len(ours) == len(theirs[method]) + (lost_to_rounding and method == "pathfinder")
+    fitted = network(method="uinvite")
+    walks, words = fitted._found[0].walks, np.array(fitted.words)
+    a, b, _ = Problem(walks, True).repaired(conceptual(walks)).edges
+    assert pairs({"a": words[a], "b": words[b]}) == pairs(theirs["uinvite_start"])
+    for row in pd.read_csv(folder / "likelihoods.csv").query("file == @name").itertuples():
+        given = network(given=theirs[row.method], start_node=row.start_node)
+        assert given.log_likelihood == pytest.approx(row.loglik, abs=1e-6, rel=0)
+        assert row.start_node == "uniform" or fitted.log_likelihood > row.loglik - 1e-6
+    if name == "simulated.csv":
+        planar = network(method="planar").edges
+        assert len(planar) == 84 and planar["weight"].sum() == pytest.approx(37.289, abs=5e-4)
+
+
+def test_uinvite_recovers_a_network():
+    graph, random = nx.connected_watts_strogatz_graph(100, 6, 0.1, seed=0), np.random.default_rng(0)
+    lists = [censored_walk(graph, 30, random) for _ in range(100)]
+    found = pairs(pf.network(lists, responses="typed", method="uinvite", restarts=2).edges)
+    true = {frozenset((f"word{a}", f"word{b}")) for a, b in graph.edges}
+    assert len(found & true) >= 290 and len(found - true) <= 3
+
+
+def test_uinvite_recovers_the_rate_of_repetition():
+    graph, random, lists = nx.circulant_graph(20, [1, 2]), np.random.default_rng(0), []
+    for _ in range(80):
+        said = [node := random.integers(20)]
+        while len(said) < 12:
+            node = random.choice(list(graph[node]))
+            said += [node] * (node not in said or random.random() < 0.2)
+        lists.append([f"word{node}" for node in said])
+    net = pf.network(lists, responses="typed", method="uinvite", repetitions="keep", restarts=1)
+    assert net.metrics["repetition_rate"] == pytest.approx(0.2, abs=0.04)
+    assert net.metrics["n_edges"] == pytest.approx(40, abs=2)
+
+
+@pytest.mark.parametrize("method", NETWORK_METHODS)
+def test_results_do_not_depend_on_threads(cohort, method):
+    lists = pf.read(
+        cohort.assign(
+            participant=cohort["sex"], visit=cohort["participant"] + cohort["visit"].astype(str)
+        )
+    )
+    lists = lists.take(range(16))
+    for by in (None, "participant"):
+        one, two = (pf.network(lists, method=method, by=by, threads=n).edges for n in (1, 2))
+        assert len(one) and one.equals(two) and (one["a"] < one["b"]).all()
+        assert ("weight" in one) == (
+            method in ("pathfinder", "conceptual", "planar", "tmfg")
+            or (method == "hierarchical" and not by)
+        )
+
+
+@pytest.mark.parametrize("method", NETWORK_METHODS)
+def test_each_person_keeps_a_row_with_the_reason_for_what_it_lacks(method):
+    data = {"one": ["dog"], "none": ["refused"], "es": ["perro", "gato", "caballo", "vaca"]}
+    data |= {"errors": ["table"], "two": ["dog", "cat"]}
+    rows = pf.network(data, "animals", method=method, by="participant", min_people=1).metrics
+    rows = rows.set_index("participant")
+    assert rows["aspl"][:4].isna().all() and rows["n_nodes"][1:4].isna().all()
+    for person, code in zip(data, ("no_edges", "not_given", "other_language", "no_words")):
+        assert code in rows["cautions"][person]
+
+
+def test_a_disconnected_network_says_so():
+    net = pf.network([["dog", "cat", "cow"], ["eel", "cod"], ["refused"]], "animals")
+    assert net.metrics["cautions"] == "lists_left_out;disconnected"
+    assert (net.metrics["aspl"], net.metrics["n_components"]) == (1.25, 2)
+    assert net.matrix.fillna(-1)["dog"].tolist() == [1, 0, -1]
+
+
+def test_tmfg_weighs_by_the_people_who_said_both():
+    said = {"1": "dog cat cow pig hen", "2": "dog cat cow", "3": "dog pig eel"}
+    net = pf.network({who: words.split() for who, words in said.items()}, "animals", method="tmfg")
+    graph = net.to_networkx()
+    assert net.words == ["cat", "cow", "dog", "pig"] and graph.nodes["dog"]["count"] == 3
+    assert graph["cat"]["dog"]["weight"] == pytest.approx(2 / math.sqrt(6))
+
+
+def test_a_given_network_is_read_as_responses_are():
+    lists = [["hippopotamus", "cat", "dog"]]
+    net = pf.network(lists, "animals", given=[("Hippo", "cats"), ("cat", "dog"), ("cat", "ox")])
+    assert net.log_likelihood == pytest.approx(math.log(1 / 6 * 1 / 2))
+    broken = pf.network(lists, "animals", given=nx.Graph([("hippo", "dog"), ("cat", "dog")]))
+    assert broken.log_likelihood == -math.inf and "impossible" in broken.metrics["cautions"]
+
+
+def test_a_command_can_be_repeated_and_its_edges_given_back(run):
+    command = "network cohort.csv --method uinvite --restarts 1 --by group -o e.csv --metrics m.csv"
+    assert [run(f"{command} --matrix x.csv") for _ in range(2)] == [None, None]
+    run("network cohort.csv --given e.csv --by group --metrics again.csv")
+    first, again = (pd.read_csv(name)["log_likelihood"] for name in ("m.csv", "again.csv"))
+    assert again.tolist() == pytest.approx(first.tolist())
+    assert "several networks" in run("network cohort.csv --given e.csv")
+    assert [run("network cohort.csv -o n.graphml") for _ in range(2)] == [None, None]
+    assert pairs(run("network cohort.csv --given n.graphml")) == pairs(run("network cohort.csv"))
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        ("-o cohort.csv", "overwrite an input"),
+        ("-o lists.csv", "would replace lists"),
+        ("-o e.csv --metrics e.csv", "same name"),
+        ("--method walk", "not a network method"),
+        ("--restarts 3", "does not act on naive_walk"),
+        ("--method tmfg --repetitions keep", "does not act on tmfg"),
+        ("--clusters fluid", "nothing to act on"),
+        ("--responses typed --language es", "uses no lexicon"),
+        ("--json c.json", "for --compare"),
+        ("--by group -o n.graphml", "one network"),
+        ("--by onset", "onset"),
+        ("--seed -1", "whole number"),
+    ],
+)
+def test_refusals(run, flags, message):
+    Path("lists.csv").write_text("id,A,B\n1,apple ant,bat bee\n2,axe,bus\n")
+    assert message in run(f"network cohort.csv {flags}")
+
+
+@pytest.mark.parametrize(
+    "shape, method", [((3, 1700), "naive_walk"), ((1, 1001), "planar"), ((1, 301), "uinvite")]
+)
+def test_input_past_a_limit_is_refused(shape, method):
+    lists = [[f"w{i}x{k}" for k in range(shape[1])] for i in range(shape[0])]
+    with pytest.raises(pf.InputError, match="takes"):
+        pf.network(lists, responses="typed", method=method)
+
+
+def test_the_report_keeps_text_as_text_and_words_apart(browser, tmp_path):
+    hostile = "</text><script>alert(1)</script>"
+    words = [hostile, "great white shark", "ü" * 40, *(f"word {k}" for k in range(257))]
+    data = pd.DataFrame({"id": "1", "arm": "<b>x</b>", "response": words})
+    pf.network(data, responses="typed", by="arm").report(tmp_path / "r.html")
+    page, requests = browser.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((tmp_path / "r.html").as_uri())
+    assert len(requests) == 1 and page.locator("script, b").count() == 0
+    assert "250 commonest of 260" in page.inner_text("main") and hostile in page.text_content("svg")
+    boxes = "all => all.map(e => e.getBoundingClientRect()).map(r => [r.x, r.y, r.right, r.bottom])"
+    low, high = np.hsplit(np.array(page.eval_on_selector_all(".word rect", boxes)), 2)
+    assert ((low[:, None] < high) & (high[:, None] > low)).all(axis=2).sum() == 250
