@@ -8,6 +8,7 @@ python -m benchmarks.networks [PART...] [--halvings N]
 import argparse
 import logging
 import runpy
+import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -66,15 +67,22 @@ def two_groups(first: Said, second: Said) -> pf.Lists:
 
 
 def rejections(draws: Iterator[pf.Lists], **keywords: Any) -> list[str]:
-    """How often each metric has p <= 0.05, and how often any has an adjusted p that low."""
+    """How often each metric has p <= 0.05, and how often any has an adjusted p that low.
+
+    With 39 permutations, that level is exactly 2 in 40.
+    """
     found = []
     for seed, lists in enumerate(draws):
         tests = pf.compare_networks(
-            lists, "group", responses="typed", permutations=99, seed=seed, threads=1, **keywords
+            lists, "group", responses="typed", permutations=39, seed=seed, threads=1, **keywords
         ).to_dict()["metrics"]
         low = [[(tests[name][p] or 1) <= 0.05 for name in TESTED] for p in ("p", "p_adjusted")]
         found.append([*low[0], any(low[1])])
-    return [f"{share:.1%}" for share in np.mean(found, axis=0)]
+    shares = [f"{share:.1%}" for share in np.mean(found, axis=0)]
+    print(
+        f"{len(found):,} comparisons, {keywords}: {', '.join(shares)}", file=sys.stderr, flush=True
+    )
+    return shares
 
 
 def first_lists() -> pd.DataFrame:

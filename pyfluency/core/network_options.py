@@ -68,7 +68,7 @@ class SequenceOptions:
     def __post_init__(self) -> None:
         _settle(self, "responses", "choice of responses", RESPONSES)
         _settle(self, "repetitions", "choice for repetitions", REPETITIONS)
-        modelled, ruled = self.model is not None, self.scoring.card()
+        modelled, ruled = self.model is not None, self.scoring != ScoringOptions()
         problems = {
             "A model holds its own scoring rules. Give --model or scoring options.": (
                 modelled and ruled
@@ -85,8 +85,9 @@ class SequenceOptions:
 
     def refuse_scoring(self, *names: str) -> None:
         """Refuse the scoring options that would change nothing."""
-        for name in self.scoring.card().keys() & set(names):
-            raise InputError(f"{flag(name)} has nothing to act on here. Leave it out.")
+        for name in names:
+            if getattr(self.scoring, name) is not None:
+                raise InputError(f"{flag(name)} has nothing to act on here. Leave it out.")
 
 
 @option_group

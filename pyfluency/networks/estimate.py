@@ -32,6 +32,7 @@ CAUTIONS = {
     "few_words": "there are under four words, so all pairs that were said together are linked",
     "no_edges": "the method found no edge",
     "disconnected": "some words have no path between them, and paths are averaged over the rest",
+    "rate_at_limit": "every step is taken as spoken, so the rate of repetition tells nothing",
     "impossible": "a walk on this network cannot give these lists, so there is no likelihood",
 }
 
@@ -185,6 +186,7 @@ def described(
         "few_words": options.name == "tmfg" and 0 < n < FEWEST_WORDS,
         "no_edges": metrics.n_edges == 0,
         "disconnected": metrics.n_edges > 0 and metrics.n_components > 1,
+        "rate_at_limit": row["repetition_rate"] > 0.99,
         "impossible": fitted == -math.inf,
     }
     own = codes_of(int(np.bitwise_or.reduce(bits if out.all() else bits[~out])))

@@ -190,10 +190,10 @@ def _cells(lists: Lists, judge: TaskEngine) -> tuple[I32, I32, pa.Table]:
 
 def _first_mentions(keys: I64, opening: Mask) -> I64:
     """For each key, the first of the `opening` rows that has it, or a row past the end."""
-    coded = pa.array(keys).dictionary_encode()
-    numbers, first = coded.indices.to_numpy(), np.full(len(coded.dictionary), len(keys))
-    np.minimum.at(first, numbers[opening], np.flatnonzero(opening))
-    return first[numbers]
+    rows = np.flatnonzero(opening)
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    found = np.append(rows, len(keys))[keys[rows].searchsorted(keys)]
+    return np.where(np.append(keys, -1)[found] == keys, found, len(keys))
 
 
 def _pauses(onsets: Any, owners: I64, spoken: Mask) -> Any:

@@ -67,6 +67,33 @@ BESIDE = {
     ("validity", "--properties"): "--measures mean_frequency",
     ("predict", "--time-unit"): "--onset-column slow",
 }
+COMMANDS |= {
+    "network": "cohort.csv --method uinvite --restarts 1 --metrics out.tsv",
+    "forage": "cohort.csv --models pdynamic_local --marginal-value out.tsv",
+}
+VALUES |= {
+    "--compare": "group --permutations 19", "--metrics": "out.csv", "--matrix": "out.csv",
+    "--given": "facts.csv", "--min-people": "3", "--window": "1", "--min-lists": "3",
+    "--alpha": "0.5", "--restarts": "6", "--start-node": "uniform", "--groups": "impaired,control",
+    "--permutations": "39", "--whole-lists": "", "--responses": "all", "--repetitions": "keep",
+    "--marginal-value": "out.csv", "--models": "static", "--frequency": "properties.csv",
+    "--semantic": "facts.csv", "--phonological": "facts.csv", "--betas": "1,1,1",
+    "--switch": "delta",
+}  # fmt: skip
+OWN_VALUES |= {
+    ("network", "--method"): "tmfg",
+    ("network", "--json"): "out.json",
+    ("forage", "--repetitions"): "drop",
+    **{(command, "--by"): "sex" for command in ("network", "forage")},
+}
+BESIDE |= {
+    ("network", option): "--time-limit 30"
+    for option in ("--onset-column", "--time-unit", "--start", "--start-column")
+} | {
+    ("network", option): "--compare group --permutations 19"
+    for option in ("--groups", "--permutations", "--whole-lists", "--json")
+}
+BESIDE["network", "--restarts"] = "--by participant"
 # These change how a result is reached or where it may go, and have tests of their own.
 NOT_THE_RESULT = {"--threads", "--force"}
 OPTIONS = [

@@ -49,6 +49,12 @@ def test_a_list_that_was_not_given_keeps_a_row_and_says_so(responses, caplog):
     assert "Left out 1 list as not_given" in caplog.text
 
 
+def test_a_scheme_is_a_lexicon_like_any(tmp_path):
+    (tmp_path / "colours.csv").write_text("warm,red\nwarm,orange\ncold,blue\n")
+    net = pf.network([["Red", "dog", "blue", "orange"]], scheme=str(tmp_path / "colours.csv"))
+    assert net.edges.to_numpy().tolist() == [["blue", "orange"], ["blue", "red"]]
+
+
 def test_several_tasks_are_never_mixed():
     data = pd.DataFrame({"id": "1", "task": ["animals", "fruits"], "response": ["dog", "pear"]})
     for call in (pf.sequences, pf.network, pf.forage):
