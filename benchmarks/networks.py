@@ -11,6 +11,7 @@ import runpy
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -155,6 +156,75 @@ def likeness(_: int) -> str:
     return table(["U-INVITE and the naive walk", ""], rows)
 
 
+def _held_out(features: pd.DataFrame, cases: np.ndarray, people: np.ndarray) -> np.ndarray:
+    """Ridge logistic regression's scores, as the mean of 20 times 5 folds split by person."""
+    from sklearn.impute import SimpleImputer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
+    folds = (StratifiedGroupKFold(5, shuffle=True, random_state=seed) for seed in range(20))
+    settings = {"groups": people, "method": "decision_function"}
+    return np.mean(
+        [
+            cross_val_predict(model, features.to_numpy(float), cases, cv=cv, **settings)
+            for cv in folds
+        ],
+        axis=0,
+    )
+
+
+def diagnosis(_: int) -> str:
+    """Whether a person's U-INVITE network adds to their counts in telling Alzheimer's disease."""
+    from sklearn.metrics import roc_auc_score
+
+    lists, rows, random = pf.read(UCSD), [], np.random.default_rng(0)
+    scores = pf.score(lists).assign(group=lists.table["group"].to_numpy())
+    scores["series"] = scores["participant"] + " " + scores["group"]
+    lists = replace(lists, table=lists.table.append_column("series", pa.array(scores["series"])))
+    scores = scores[scores["group"].isin(["NC", "ProbAD"]) & (scores["unreadable"] == 0)]
+    series = scores.groupby("series").filter(lambda own: len(own) >= 3).groupby("series")
+    metrics = ["n_nodes", "n_edges", "density", "mean_degree", "clustering", "aspl", "diameter"]
+    for name, used in {
+        "all": series.head(99),
+        "first three": series.head(3),
+        "last three": series.tail(3),
+    }.items():
+        counts = used.groupby("series")[["n_correct", "n_repetitions"]].mean()
+        networks = pf.network(lists.take(used.index), by="series", method="uinvite").metrics
+        both = counts.join(networks.set_index("series")[[*metrics, "small_world"]])
+        people, groups = np.array(counts.index.str.split().tolist()).T
+        cases = groups == "ProbAD"
+        held = [_held_out(features, cases, people) for features in (counts, both)]
+        own = [np.flatnonzero(people == person) for person in np.unique(people)]
+        samples = [
+            np.concatenate([own[k] for k in draw])
+            for draw in random.integers(len(own), size=(500, len(own)))
+        ]
+        aucs = np.array(
+            [[roc_auc_score(cases[s], each[s]) for each in held] for s in [slice(None), *samples]]
+        )
+        gains = aucs[:, 1] - aucs[:, 0]
+        gain = "{:+.3f} ({:+.3f} to {:+.3f})".format(
+            gains[0], *np.percentile(gains[1:], [2.5, 97.5])
+        )
+        rows.append(
+            [name, f"{(~cases).sum()} / {cases.sum()}", *(f"{a:.3f}" for a in aucs[0]), gain]
+        )
+    return table(
+        [
+            "lists used",
+            "controls / cases",
+            "AUC of counts",
+            "with the network",
+            "gain (95% interval)",
+        ],
+        rows,
+    )
+
+
 @cache
 def _prototype() -> Any:
     """Without its cache, which it would write beside itself."""
@@ -249,6 +319,25 @@ def errors(halvings: int) -> str:
     return table(["method", "one half's lists", *TESTED, "any, adjusted"], rows)
 
 
+def unequal(halvings: int) -> str:
+    """False differences when 27 people give two lists cut to 60%, and 55 give all theirs whole."""
+    words = pf.sequences(SAMPLE, "animals", repetitions="drop")
+    said = words.groupby(["participant", "visit"], sort=False)["word"].agg(list)
+    people = said.index.get_level_values(0)
+    early = said.groupby(level=0).cumcount() < 2
+
+    def draws() -> Iterator[pf.Lists]:
+        random = np.random.default_rng(0)
+        for _ in range(halvings):
+            second = people.isin(random.choice(people.unique(), 27, replace=False))
+            short = [CUTS["cut to 60%"](each) for each in said[second & early]]
+            lists = two_groups(said[~second].tolist(), short)
+            ids = pa.array([*people[~second], *people[second & early]])
+            yield replace(lists, table=lists.table.set_column(0, "participant", ids))
+
+    return table(["method", *TESTED, "any, adjusted"], [["naive_walk", *rejections(draws())]])
+
+
 def power(_: int) -> str:
     """Differences found in 100 studies, whose second group walks on a network rewired more."""
 
@@ -273,7 +362,10 @@ def power(_: int) -> str:
     return table(["method", "edges rewired", *TESTED, "any, adjusted"], rows)
 
 
-PARTS = {part.__name__: part for part in (agreement, recovery, likeness, speed, errors, power)}
+PARTS = {
+    part.__name__: part
+    for part in (agreement, recovery, likeness, diagnosis, speed, errors, unequal, power)
+}
 NEED_NO_DATA = ("recovery", "power")
 
 

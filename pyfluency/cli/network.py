@@ -49,7 +49,7 @@ def network(
     graphml = is_graphml(output)
     problems = {
         "Give --by to describe groups, or --compare to test them.": by and compare,
-        "--json, --groups, --permutations and --whole-lists are for --compare.": (
+        "--json, --between, --permutations and --whole-lists are for --compare.": (
             not compare and (as_json or testing != ComparisonOptions())
         ),
         "A .graphml file holds one network. For several, write a table such as .csv.": (

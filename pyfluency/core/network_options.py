@@ -143,17 +143,17 @@ class NetworkOptions:
 class ComparisonOptions:
     """Comparison. How two groups' networks are tested."""
 
-    groups: Names = option("A,B", "The two groups. Differences are A minus B.", cli=str)
+    between: Names = option("A,B", "The two groups. Differences are A minus B.", cli=str)
     permutations: int | None = option("N", "Default: 1,000.")
     whole_lists: bool = option(None, "Do not equate the number and length of lists.", False)
 
     def __post_init__(self) -> None:
         _check_range(self, "permutations", 19, MAX_PERMUTATIONS)
-        if self.groups is not None:
-            labels = self.groups if isinstance(self.groups, str) else map(str, self.groups)
-            object.__setattr__(self, "groups", tuple(names_in(labels)))
-            if len(self.groups) != 2:
-                raise InputError("--groups takes two different labels, such as control,patient.")
+        if self.between is not None:
+            labels = self.between if isinstance(self.between, str) else map(str, self.between)
+            object.__setattr__(self, "between", tuple(names_in(labels)))
+            if len(self.between) != 2:
+                raise InputError("--between takes two different labels, such as control,patient.")
 
 
 @option_group

@@ -17,7 +17,6 @@ from ..core.errors import InputError
 from ..core.network_options import GIVEN, ComparisonOptions, NetworkOptions
 from ..core.notices import Notice, counted, listed
 from ..core.threads import Workers
-from ..io.cells import Mask
 from ..scoring.sequences import Sequences
 from .estimate import Estimate, Found, check_usable, described, find_edges, walks_of, with_nodes
 from .matching import Design, design
@@ -61,23 +60,21 @@ def _sides(groups: Groups, wanted: Any, source: str) -> tuple[list[str], I64]:
     if wanted is None and len(exact) != 2:
         raise InputError(
             f'{source}: "{groups.column}" has {counted(len(exact), "group")}: {labels}. A'
-            " comparison is of two. Name another column, or two of its labels with --groups A,B."
+            " comparison is of two. Name another column, or two of its labels with --between A,B."
         )
     chosen = [exact.get(w, alike.get(same_label(w), -1)) for w in wanted or sorted(groups.labels)]
     if min(chosen) < 0 or chosen[0] == chosen[1]:
         raise InputError(
-            f'{source}: give --groups two of the labels of "{groups.column}": {labels}.'
+            f'{source}: give --between two of the labels of "{groups.column}": {labels}.'
         )
     sides = np.select([groups.numbers == number for number in chosen], [0, 1], -1)
     return [groups.labels[number] for number in chosen], sides
 
 
-def _networks(
-    walks: Walks, plan: Design, second: Mask, options: NetworkOptions, seed: int
-) -> list[Found]:
-    """Those of the two groups, where `second` says which units make the second."""
-    later = second[plan.units]
-    parts = [with_nodes(walks.take(np.flatnonzero(own)), options) for own in (~later, later)]
+def _networks(walks: Walks, plan: Design, options: NetworkOptions, seed: int) -> list[Found]:
+    second = plan.second[plan.units]
+    parts = [walks.take(plan.rows[own], plan.lengths[own]) for own in (~second, second)]
+    parts = [with_nodes(part, options) for part in parts]
     if options.name in ("tmfg", "planar"):
         # Their edges are fixed at 3n - 6, so both get the same words.
         common = np.bincount(np.concatenate([part.words for part in parts])) == 2
@@ -92,13 +89,18 @@ def _values(found: Found, seed: int) -> list[float]:
     return [getattr(metrics, name) for name in TESTED]
 
 
-def _permuted(walks: Walks, plan: Design, options: NetworkOptions, count: int) -> F64:
-    """[permutation, metric]: the first group's value less the second's."""
+def _permuted(walks: Walks, plan: Design, options: NetworkOptions, count: int, equate: bool) -> F64:
+    """[permutation, metric]: the first group's value less the second's.
+
+    Each permutation is equated afresh. Swapping only lists of equal length would leave out how
+    far the groups' fluency differs by chance, which shows in the words too, and make p too small.
+    """
 
     def differences(first: int) -> list[F64]:
         random, found = np.random.default_rng([options.seed, first + 1]), []
         for seed in random.integers(2**31, size=min(AT_ONCE, count - first)).tolist():
-            a, b = _networks(walks, plan, plan.shuffled(random), options, seed)
+            own = plan.shuffled(random)
+            a, b = _networks(walks, own.equated(random) if equate else own, options, seed)
             found.append(np.subtract(_values(a, seed), _values(b, seed)))
         return found
 
@@ -140,8 +142,8 @@ def compared(
     check_usable(sequences)
     if options.name in ("uinvite", "hierarchical"):
         options = replace(options, restarts=options.restarts or 1)
-    everyone, (labels, sides) = walks_of(sequences), _sides(groups, asked.groups, source)
-    plan = design(everyone, sides, not asked.whole_lists, np.random.default_rng(options.seed))
+    everyone, (labels, sides) = walks_of(sequences), _sides(groups, asked.between, source)
+    plan = design(everyone, sides)
     sizes = np.bincount(plan.second, minlength=2)
     if sizes.min() < FEWEST_PEOPLE:
         raise InputError(
@@ -151,15 +153,17 @@ def compared(
         )
     if len(plan.rows) > MAX_LISTS:
         raise InputError(f"{source}: a comparison takes up to {MAX_LISTS:,} lists. Give a sample.")
-    walks = everyone.take(plan.rows, plan.lengths)
-    found = _networks(walks, plan, plan.second, options, options.seed)
+    if equate := not asked.whole_lists:
+        plan = plan.equated(np.random.default_rng(options.seed))
+    found = _networks(everyone, plan, options, options.seed)
     networks = [
         described(label, own, sequences.words, sequences, np.flatnonzero(sides == side), options)
         for side, (label, own) in enumerate(zip(labels, found))
     ]
     values = np.array([[net.row[name] for name in TESTED] for net in networks])
     observed, count = values[0] - values[1], asked.permutations or PERMUTATIONS
-    permuted = _permuted(walks, plan, options, count) if np.isfinite(observed).any() else values[:0]
+    defined = np.isfinite(observed).any()
+    permuted = _permuted(everyone, plan, options, count, equate) if defined else values[:0]
     expected, p, adjusted = p_values(observed, permuted, plan.balanced)
 
     theirs = ";".join(net.row["cautions"] for net in networks).split(";")

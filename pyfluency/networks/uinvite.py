@@ -1,6 +1,7 @@
 """U-INVITE (Zemla & Austerweil): the network under which censored random walks are likeliest."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,11 @@ from .censored import Paths, climb, factorize, paths_of, repetitions_in, state_o
 from .proximity import conceptual, naive_walk
 from .walks import Edges, Walks
 
-MAX_LISTS, MAX_LENGTH = 2_000, 300
+MAX_LISTS, MAX_LENGTH, MAX_RESPONSES = 2_000, 300, 100_000
 LOWEST_RATE, HIGHEST_RATE = 1e-6, 0.999
 # A search costs about the sum of the cubes of the lists' lengths.
 EFFORT, FEWEST_RESTARTS, MOST_RESTARTS = 1_000_000, 4, 64
-LISTS_AT_ONCE = 2_000
+CELLS_AT_ONCE = 1_000_000
 
 
 class Fit(NamedTuple):
@@ -48,10 +49,11 @@ def _best_rate(parts: list[Paths], edges: Edges, stationary: bool) -> Fit:
 
 def likelihood(walks: Walks, edges: Edges, stationary: bool) -> Fit:
     """Of any network, at its best rate. NaN if no list has two different words."""
-    parts = []
-    for first in range(0, len(walks.people), LISTS_AT_ONCE):
-        starts = walks.starts[first : first + LISTS_AT_ONCE + 1]
-        people, nodes = walks.people[first:][: len(starts) - 1], walks.nodes[starts[0] : starts[-1]]
+    batches = np.cumsum(walks.lengths**2) // CELLS_AT_ONCE
+    bounds, parts = [*np.flatnonzero(np.diff(batches, prepend=-1)), len(batches)], []
+    for first, end in pairwise(bounds):
+        starts = walks.starts[first : end + 1]
+        people, nodes = walks.people[first:end], walks.nodes[starts[0] : starts[-1]]
         parts.append(paths_of(Walks(starts - starts[0], nodes, people, walks.words)))
     parts = [paths for paths in parts if len(paths.ranks)]
     return _best_rate(parts, edges, stationary) if parts else Fit(edges, math.nan, math.nan)
@@ -61,14 +63,16 @@ class Problem:
     """One network's lists, made ready for any number of searches."""
 
     def __init__(self, walks: Walks, stationary: bool) -> None:
-        self.walks, self.paths, self.stationary = walks, paths_of(walks), stationary
-        sizes = self.paths.slot_starts[1:] - self.paths.slot_starts[:-1]
-        if len(sizes) > MAX_LISTS or max(walks.lengths.tolist(), default=0) > MAX_LENGTH:
+        lengths = walks.lengths.tolist() or [0]
+        if len(lengths) > MAX_LISTS or max(lengths) > MAX_LENGTH or sum(lengths) > MAX_RESPONSES:
             raise InputError(
-                f"U-INVITE takes up to {MAX_LISTS:,} lists of up to {MAX_LENGTH} words for one"
-                " network. Split the lists with --by, or give --method naive_walk."
+                f"For one network U-INVITE takes {MAX_LISTS:,} lists of up to {MAX_LENGTH} words,"
+                f" and {MAX_RESPONSES:,} in all. Split them with --by, or give --method naive_walk."
             )
-        self.distinct = Walks(self.paths.slot_starts, self.paths.slot_nodes, sizes * 0, walks.words)
+        self.walks, self.paths, self.stationary = walks, paths_of(walks), stationary
+        # Only the lists' words matter here, and not whose they are.
+        people = self.paths.slot_starts[1:]
+        self.distinct = Walks(self.paths.slot_starts, self.paths.slot_nodes, people, walks.words)
         # Without a prior, an edge between words that share no list never helps.
         self.pairs = Edges.where(self.distinct.together() > 0)
 

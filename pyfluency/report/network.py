@@ -1,6 +1,5 @@
 """The page of one network, of several, or of a comparison."""
 
-import textwrap
 import unicodedata
 from typing import Any
 
@@ -18,6 +17,7 @@ from .network_layout import WIDTH, curve, layout
 from .page import render
 
 MOST_WORDS, MOST_EDGES, MOST_PICTURES, MOST_ROWS = 250, 1_500, 12, 1_000
+LONGEST_LINE = 18
 # Dark enough for text on white. The last is for communities past the tenth.
 COLOURS = "#0b62a4 #b8500a #1b7a3d #b0245e #6a44a8 #7d6200 #00757d #c22a22 #5c6e12 #7a4a32 #4a5563"
 METHODS = {
@@ -72,7 +72,7 @@ def network_page(
         pictures=[(net, _picture(net, options.seed)) for net in networks[:MOST_PICTURES]],
         compared=compared,
         cautions={code: words for code, words in meanings.items() if code in codes},
-        notices=dict.fromkeys(notice.words for notice in notices),
+        notices=dict.fromkeys(notice.words for notice in notices if notice.code not in codes),
         number=lambda value, form: "–" if value is None or value != value else format(value, form),
     )
 
@@ -115,7 +115,7 @@ def _picture(net: Estimate, seed: int) -> dict[str, Any] | None:
             c: "".join(curves[within & (colours[ends[0]] == c)]) for c in sorted({*colours})
         },
         "across": "".join(curves[~within]),
-        "crowded": len(a) > 200,
+        "crowded": len(a) > 400,
         "n_linked": int(np.count_nonzero(degrees)),
         "n_drawn": int(drawn.sum()),
         "lone": [net.words[node] for node in ranked[degrees[ranked] == 0]],
@@ -131,11 +131,11 @@ def _ems(text: str) -> float:
 
 def _label(word: str, size: float, room: float) -> dict[str, Any]:
     """On one line or two, and smaller where it must be."""
-    lines = [word]
-    if _ems(word) * size > room - 8 and (len(word) > 16 or not word.isalpha()):
-        size, width = min(size, room / 6), int(np.clip(len(word) * 0.7, 8, 16))
-        lines = textwrap.wrap(word, max(width, *map(len, word[:14].split())))
-        lines = [lines[0], textwrap.shorten(" ".join(lines[1:]), 17, placeholder="…")][: len(lines)]
+    lines, breaks = [word], [k + 1 for k, letter in enumerate(word[:-1]) if letter in " -"]
+    if breaks and _ems(word) * size > room - 8:
+        middle = min(breaks, key=lambda k: abs(2 * k - len(word)))
+        lines, size = [word[:middle].strip(), word[middle:]], min(size, room / 6)
+    lines = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + "…" for line in lines]
     size = min(size, (room - 8) / max(map(_ems, lines)))
     widths = [round(_ems(line) * size, 1) for line in lines]
     box = {"width": max(widths) + 8, "height": round(size * (1.05 * len(lines) + 0.4), 1)}

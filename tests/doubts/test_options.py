@@ -74,8 +74,9 @@ COMMANDS |= {
 VALUES |= {
     "--compare": "group --permutations 19", "--metrics": "out.csv", "--matrix": "out.csv",
     "--given": "facts.csv", "--min-people": "3", "--window": "1", "--min-lists": "3",
-    "--alpha": "0.5", "--restarts": "6", "--start-node": "uniform", "--groups": "impaired,control",
-    "--permutations": "39", "--whole-lists": "", "--responses": "all", "--repetitions": "keep",
+    "--alpha": "0.5", "--restarts": "6", "--start-node": "uniform", "--permutations": "39",
+    "--between": "impaired,control",
+    "--whole-lists": "", "--responses": "all", "--repetitions": "keep",
     "--marginal-value": "out.csv", "--models": "static", "--frequency": "properties.csv",
     "--semantic": "facts.csv", "--phonological": "facts.csv", "--betas": "1,1,1",
     "--switch": "delta",
@@ -91,7 +92,7 @@ BESIDE |= {
     for option in ("--onset-column", "--time-unit", "--start", "--start-column")
 } | {
     ("network", option): "--compare group --permutations 19"
-    for option in ("--groups", "--permutations", "--whole-lists", "--json")
+    for option in ("--between", "--permutations", "--whole-lists", "--json")
 }
 BESIDE["network", "--restarts"] = "--by participant"
 # These change how a result is reached or where it may go, and have tests of their own.

@@ -27,20 +27,30 @@ def compared(lists, **keywords):
 
 
 @given(st.lists(st.tuples(st.integers(0, 9), st.integers(-1, 1), st.integers(0, 9)), min_size=1))
-def test_all_in_a_set_have_lists_of_the_same_lengths(lists):
+def test_a_persons_lists_move_together_and_the_paired_stay_in_both_groups(lists):
     people, sides, lengths = np.array(lists).T
     walks = Walks(np.cumsum([0, *lengths]), np.zeros(lengths.sum(), int), people, np.arange(1))
-    plan = design(walks, sides, True, random := np.random.default_rng(0))
-    assert (plan.lengths <= lengths[plan.rows]).all() and (plan.lengths > 0).all()
-    assert (plan.second[plan.units] == sides[plan.rows]).all()
-    assert len({*zip(plan.units, people[plan.rows])}) == len(plan.second)
-    shuffled = plan.shuffled(random)
-    for number in set(plan.sets):
-        units = np.flatnonzero(plan.sets == number)
-        assert len({tuple(plan.lengths[plan.units == unit]) for unit in units}) == 1
-        assert 0 < shuffled[units].sum() == plan.second[units].sum() < len(units)
-        own = people[plan.rows][np.isin(plan.units, units)]
-        assert not set(own) & set(people[plan.rows][~np.isin(plan.units, units)])
+    plan = design(walks, sides)
+    assert (plan.second[plan.units] == sides[plan.rows]).all() and (plan.lengths > 0).all()
+    moved = plan.shuffled(np.random.default_rng(0)).second
+    assert moved.sum() == plan.second.sum()
+    before, after = ({*zip(people[plan.rows], own[plan.units])} for own in (plan.second, moved))
+    assert sorted(who for who, _ in before) == sorted(who for who, _ in after)
+    assert len(before) == len(plan.second)
+
+
+@given(st.lists(st.lists(st.integers(1, 9), min_size=1, max_size=3), min_size=2, max_size=12))
+def test_equal_groups_get_the_same_numbers_and_lengths_of_lists(people):
+    people = people[: len(people) // 2 * 2]
+    lengths, owners = np.concatenate(people), np.repeat(range(len(people)), [*map(len, people)])
+    walks = Walks(np.cumsum([0, *lengths]), np.zeros(lengths.sum(), int), owners, np.arange(1))
+    plan = design(walks, owners % 2).equated(np.random.default_rng(0))
+    counts, second = np.bincount(plan.units), plan.second[plan.units]
+    fewest = np.minimum(*(sorted(map(len, people[side::2])) for side in (0, 1))).tolist()
+    assert sorted(counts[plan.second]) == sorted(counts[~plan.second]) == fewest
+    least = np.minimum(*(np.sort(lengths[plan.rows][own]) for own in (second, ~second))).tolist()
+    assert sorted(plan.lengths[second]) == sorted(plan.lengths[~second]) == least
+    assert (plan.lengths <= lengths[plan.rows]).all()
 
 
 def test_p_counts_the_observed_difference_and_passes_over_the_undefined():
@@ -88,8 +98,8 @@ def test_groups_must_be_two_and_not_tiny(cohort):
     with pytest.raises(pf.InputError, match="has 3 groups: A, B, C"):
         pf.compare_networks(data, "arm")
     with pytest.raises(pf.InputError, match="9 and 3 people"):
-        pf.compare_networks(data, "arm", groups="a,c")
-    row = pf.compare_networks(data, "arm", groups=["B", "A"], permutations=19).table.iloc[0]
+        pf.compare_networks(data, "arm", between="a,c")
+    row = pf.compare_networks(data, "arm", between=["B", "A"], permutations=19).table.iloc[0]
     assert row["first"] == "B" and {"few_people", "no_group"} <= set(row["cautions"].split(";"))
     assert row["difference"] == row["first_value"] - row["second_value"]
 
