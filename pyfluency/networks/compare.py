@@ -154,7 +154,7 @@ def compared(
     if len(plan.rows) > MAX_LISTS:
         raise InputError(f"{source}: a comparison takes up to {MAX_LISTS:,} lists. Give a sample.")
     if equate := not asked.whole_lists:
-        plan = plan.equated(np.random.default_rng(options.seed))
+        plan = plan.equated(np.random.default_rng(options.seed)).capped()
     found = _networks(everyone, plan, options, options.seed)
     networks = [
         described(label, own, sequences.words, sequences, np.flatnonzero(sides == side), options)

@@ -35,6 +35,14 @@ class Design(NamedTuple):
         lengths = _levelled(self.lengths[kept], self.second[self.units[kept]], random)
         return self._replace(rows=self.rows[kept], lengths=lengths, units=self.units[kept])
 
+    def capped(self) -> "Design":
+        """With no list past the median length.
+
+        Where a time limit set one group's lengths, its longest lists are of another kind than the
+        other group's longest, and would weigh most.
+        """
+        return self._replace(lengths=np.minimum(self.lengths, max(int(np.median(self.lengths)), 2)))
+
 
 def _levelled(values: I64, second: Mask, random: np.random.Generator) -> I64:
     """Each value, lowered to the least of those with the same standing in either group."""
