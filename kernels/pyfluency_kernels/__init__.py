@@ -4,4 +4,4 @@ Kernels take arrays and caller-owned scratch. They never allocate or raise, so t
 compiles into a C library with no Python in it.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

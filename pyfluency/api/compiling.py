@@ -4,8 +4,11 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..core.network_options import METHODS
 from ..core.options import Names
 from ..learn.methods import TRAINABLE
+from .foraging import forage
+from .networks import compare_networks, network
 from .scorer import Scorer
 from .simulate import simulate_cohort
 from .studies import fit_norms, train
@@ -29,6 +32,12 @@ def fill_cache(tasks: Names = None, language: str | None = None) -> None:
             )
             model.predict(animals.assign(age=None))
             model.predict_visit({"animals": ["cat"]})
+    with _step("networks and foraging"):
+        few = animals[animals["participant"].isin(animals["participant"].unique()[:20])]
+        for method in METHODS:
+            network(few, method=method).to_networkx()
+        compare_networks(few, "group", permutations=19)
+        forage(few[:200])
 
 
 @contextmanager
