@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..core.network_options import METHODS
+from ..core.network_options import NETWORK_METHODS
 from ..core.options import Names
 from ..learn.methods import TRAINABLE
 from .foraging import forage
@@ -34,7 +34,7 @@ def fill_cache(tasks: Names = None, language: str | None = None) -> None:
             model.predict_visit({"animals": ["cat"]})
     with _step("networks and foraging"):
         few = animals[animals["participant"].isin(animals["participant"].unique()[:20])]
-        for method in METHODS:
+        for method in NETWORK_METHODS:
             network(few, method=method).to_networkx()
         compare_networks(few, "group", permutations=19)
         forage(few[:200])

@@ -7,7 +7,7 @@ import tempfile
 from functools import lru_cache
 from pathlib import Path
 
-from pyfluency_kernels.jit import cache_directory
+from pyfluency_kernels.cache import cache_folder, writable_folder
 
 from ..core.errors import InputError
 from ..io.saving import unwinding
@@ -61,7 +61,9 @@ def model_label(model: str | Path) -> str:
 @lru_cache(1)
 def load(model: str | Path, threads: int) -> Whisper:
     own = isinstance(model, Path) and _holds(model, _CONVERTED)
-    folder = Path(model) if own else cache_directory() / "speech" / model_label(model)
+    folder = Path(model) if own else cache_folder() / "speech" / model_label(model)
+    if not _holds(folder, _CONVERTED):
+        folder = writable_folder() / "speech" / folder.name
     if not _holds(folder, _CONVERTED):
         _convert(model if isinstance(model, Path) else _download(model), folder)
     try:
