@@ -35,6 +35,7 @@ MISSING = (
 )
 # Programs write these for a missing value, but they are also answers to the letter N.
 MISSING_OR_WORDS = ("nan", "Nan", "NAN", "null", "Null", "NULL", "None", "none", "NONE")
+_MANY_CELLS = 2000
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -108,8 +109,18 @@ def mask(flags: pa.BooleanArray, null: bool = False) -> Mask:
 
 def missing(column: Any, spellings: tuple[str, ...] = MISSING + MISSING_OR_WORDS) -> Mask:
     """Which cells are empty or spell out a missing value."""
-    text = pc.utf8_trim_whitespace(as_text(column))
-    return mask(pc.is_in(text, pa.array([*spellings, None], pa.string())))
+    text, known = as_text(column), pa.array([*spellings, None], pa.string())
+    if len(text) < _MANY_CELLS or text.null_count or not text.buffers()[2]:
+        return mask(pc.is_in(pc.utf8_trim_whitespace(text), known))
+    # Nearly all of a long column is ruled out by its first byte, in a third of the time.
+    starts = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
+    suspect = np.ones(256, bool)
+    suspect[33:127] = False
+    suspect[[spelling.encode()[0] for spelling in spellings if spelling]] = True
+    found = suspect.take(np.frombuffer(text.buffers()[2], np.uint8).take(starts[:-1], mode="clip"))
+    rows = np.flatnonzero(found | (starts[1:] == starts[:-1]))
+    found[rows] = mask(pc.is_in(pc.utf8_trim_whitespace(text.take(rows)), known))
+    return found
 
 
 def blanks(cells: pa.Array, letter_n: bool = False) -> Mask:

@@ -44,6 +44,7 @@ def run(
 ) -> Prediction:
     model = pack(predictor)
     index, end = root_index(model), TASK_RISKS + predictor.n_tasks
+    scratch_bytes = predict_scratch_bytes(model, index)
     out = np.empty((len(cohort), end + explain * len(predictor.features.inputs)))
     verdicts = np.empty((len(cohort), 2), np.int64)
     forests = {
@@ -54,7 +55,7 @@ def run(
 
     def assess(bounds: tuple[int, int]) -> None:
         block, rows = visits.block(*bounds), slice(*bounds)
-        scratch = np.empty(predict_scratch_bytes(model, index), np.uint8)
+        scratch = np.empty(scratch_bytes, np.uint8)
         known = _forest_votes(model, predictor, forests, block, explain)
         predict_visits(model, index, *block, known, scratch, out[rows], verdicts[rows])
 

@@ -9,11 +9,13 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pyreadstat
 import pytest
 import rdata
 
 import pyfluency as pf
+from pyfluency.io.cells import missing
 
 FAULTS = Path(__file__).parent / "faults"
 OPTIONS = {
@@ -276,3 +278,10 @@ def test_ids_within_sites_join_a_second_sheet(tmp_path):
         "N/1": False,
         "S/1": True,
     }
+
+
+def test_a_long_column_has_the_blanks_that_its_cells_have_alone():
+    cells = ["cat", "", "NA", " n/a ", "nan", "newt", "-", "—", "\u00a0", "émeu", ".5", "None", ""]
+    alone = missing(pa.array(cells))
+    assert alone.sum() == 9
+    assert missing(pa.array(cells * 400)[13:]).tolist() == alone.tolist() * 399
