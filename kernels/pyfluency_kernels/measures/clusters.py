@@ -20,8 +20,8 @@ def troyer_clusters(words: Words, n: int, scores: F64) -> None:
     clusters = total = reach = 0
     for start in range(n):
         shared, end = words.subcategories[start], start + 1
-        while end < n and shared & words.subcategories[end]:
-            shared &= words.subcategories[end]
+        while end < n and shared & words.subcategories[np.uint64(end)]:
+            shared &= words.subcategories[np.uint64(end)]
             end += 1
         if end > reach:
             for i in range(reach, end):
@@ -58,12 +58,12 @@ def generalized_clusters(subcategories: U64, n: int, correct: Correct, m: int, s
     related = related_distance = distance = 0
     for j in range(m):
         later = as_int(correct.positions[j])
-        mask = subcategories[later]
+        mask, tally = subcategories[later], 0  # the related words, above the sum of their places
         for i in range(j):
             earlier = np.uint32(correct.positions[np.uint64(i)])
-            shares = as_int(subcategories[earlier] & mask != 0)
-            related += shares
-            related_distance += shares * (later - as_int(earlier))
+            tally += (1 << 32 | as_int(earlier)) if subcategories[earlier] & mask else 0
+        related += tally >> 32
+        related_distance += later * (tally >> 32) - (tally & 0xFFFFFFFF)
         distance += later * (2 * j - m + 1)
     unrelated = m * (m - 1) // 2 - related
     if related:

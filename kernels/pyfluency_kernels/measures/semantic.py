@@ -25,16 +25,15 @@ def semantic_indices(similarity: Similarity, entries: I32, m: int, scores: F64) 
     """Means over all pairs and over neighbours (Pakhomov 2012), without the unknown pairs."""
     path = neighbour_path = 0.0
     gloss = neighbour_gloss = paths = neighbour_paths = glosses = neighbour_glosses = 0
-    for j in range(m):
-        nodes = steps = 0
-        for i in range(j):
-            a, b = entries[np.uint64(i)], entries[np.uint64(j)]
-            nodes = steps = 0
-            if max(a, b) < similarity.n_paired:
+    pairs, n_paired = similarity.pairs, np.uint64(similarity.n_paired)
+    for j in range(np.uint64(m)):
+        b, nodes, steps = np.uint64(entries[j]), as_int(0), as_int(0)
+        for i in range(j if b < n_paired else np.uint64(0)):
+            a, nodes, steps = np.uint64(entries[i]), as_int(0), as_int(0)
+            if a < n_paired:
                 pair = pair_index(a, b)
-                nodes = as_int(similarity.pairs[pair])
-                steps = as_int(similarity.pairs[pair + np.uint64(1)])
-            path, paths = path + PATH_SIMILARITY[nodes], paths + (nodes > 0)
+                nodes, steps = as_int(pairs[pair]), as_int(pairs[pair + np.uint64(1)])
+            path, paths = path + PATH_SIMILARITY[np.uint64(nodes)], paths + (nodes > 0)
             gloss, glosses = gloss + steps, glosses + (steps > 0)
         neighbour_path += PATH_SIMILARITY[nodes]
         neighbour_paths += nodes > 0

@@ -3,25 +3,34 @@
 import numpy as np
 
 from ..arrays import U8, U64, as_int
-from ..jit import kernel
+from ..container import MULTIPLIER
+from ..jit import inlined, kernel
 from ..lexicon import Lexicon
 from ..words import CORRECT, KIND_OF, REPETITION, SUPERORDINATE, UNRECOGNIZED, Correct, Words
 
 MAX_SUBCATEGORIES = 1 << 16
 UNSEEN, SEEN = 64, 65  # a subcategory's state until it is given a bit
+Seen = tuple[np.uint64, np.uint64]
+NONE_SEEN = np.uint64(0), np.uint64(0)
+
+
+@inlined
+def sight(seen: Seen, key: np.uint64) -> tuple[Seen, bool]:
+    """A Bloom filter with `key` added, and whether it may have been there. It spares searches."""
+    one = np.uint64(1)
+    low, high = one << (key & np.uint64(63)), one << (key * MULTIPLIER >> np.uint64(58))
+    return (seen[0] | low, seen[1] | high), (seen[0] & low != 0) & (seen[1] & high != 0)
 
 
 @kernel
 def mark_repetitions(words: Words, n: int, merged: int) -> None:
     """`merged` is the reason to give when two different entries count as one."""
-    seen = np.uint64(0)  # a Bloom filter, to skip most searches
+    seen = NONE_SEEN
     for i in range(n):
-        bit, first = np.uint64(1) << (words.identity[i] & np.uint64(63)), i
-        if seen & bit:
-            first = 0
-            while words.identity[first] != words.identity[i]:
-                first += 1
-        seen |= bit
+        seen, again = sight(seen, words.identity[i])
+        first = 0 if again else i
+        while again and words.identity[first] != words.identity[i]:
+            first += 1
         words.first[i] = first
         # An unknown word can repeat one that was ruled correct.
         if first < i and words.status[i] in (CORRECT, UNRECOGNIZED):
@@ -68,17 +77,15 @@ def any_fits(words: Words, n: int) -> bool:
 @kernel
 def collect_correct(words: Words, n: int, correct: Correct) -> int:
     """Fill `correct` and return its length."""
-    m, seen = 0, np.uint64(0)
+    m, seen = 0, NONE_SEEN
     for i in range(n):
         entry = words.entry[i]
         if words.status[i] == CORRECT and entry >= 0:
-            bit, k = np.uint64(1) << np.uint64(entry & 63), m
+            seen, again = sight(seen, np.uint64(entry))
             correct.entries[m], correct.positions[m] = entry, i
-            if seen & bit:
-                k = 0
-                while correct.entries[k] != entry:
-                    k += 1
-            seen |= bit
+            k = 0 if again else m
+            while again and correct.entries[k] != entry:
+                k += 1
             m += k == m
     return m
 

@@ -74,11 +74,14 @@ def check_list(batch: Batch, first: int, last: int) -> int:
     starts = batch.string_starts
     if not 0 <= first <= last < len(starts) or starts[first] < 0 or starts[last] > len(batch.text):
         return status.BAD_ARGUMENT
-    for i in range(first, last):
-        if starts[i + 1] < starts[i]:
-            return status.BAD_ARGUMENT
-        if starts[i + 1] - starts[i] > status.MAX_RESPONSE_BYTES:
-            return status.RESPONSE_TOO_LONG
+    shortest = longest = 0
+    for i in range(np.uint64(first), np.uint64(last)):
+        size = as_int(starts[i + np.uint64(1)]) - as_int(starts[i])
+        shortest, longest = min(shortest, size), max(longest, size)
+    if shortest < 0:
+        return status.BAD_ARGUMENT
+    if longest > status.MAX_RESPONSE_BYTES:
+        return status.RESPONSE_TOO_LONG
     too_long = starts[last] - starts[first] > status.MAX_LIST_BYTES
     return status.LIST_TOO_LONG if too_long else status.OK
 
