@@ -22,8 +22,7 @@ from pyfluency.speech import models
 from pyfluency.speech.activity import find_speech
 from pyfluency.speech.sound import LONGEST_MINUTES, read_sound
 
-from .workload import SHARED
-
+RECORDINGS = Path(__file__).parents[2] / "shared/data/audio"
 NAMED = ["correct", "repetition"]
 Result = tuple[pd.DataFrame, pd.Series, float]  # words, scores and CPU seconds
 
@@ -133,7 +132,7 @@ def refusals(model: str) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.speech", description=__doc__)
     about = "recordings of animal lists, with a truth.csv of recording,language,kind,text,start"
-    parser.add_argument("folder", nargs="?", type=Path, default=SHARED / "data/audio", help=about)
+    parser.add_argument("folder", nargs="?", type=Path, default=RECORDINGS, help=about)
     parser.add_argument("--speech-model", default=models.DEFAULT_MODEL)
     parser.add_argument("--no-plain", action="store_true", help="leave out plain Whisper")
     options = parser.parse_args()

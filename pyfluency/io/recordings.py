@@ -2,6 +2,7 @@
 
 import glob
 import hashlib
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,13 +14,15 @@ from pyfluency_kernels.cautions import NOT_HEARD
 
 from ..core.errors import InputError
 from ..core.lists import Lists
-from ..core.notices import Notice
+from ..core.notices import Notice, counted
 from .request import Request
 from .spoken import keys_for, spoken_list
 from .text import kind_of, opening, title_of
 from .transcripts import RECOGNISER_OPTIONS, transcript_at
 
-ENDINGS = ".wav .flac .mp3 .m4a .ogg .oga .opus"
+log = logging.getLogger("pyfluency")
+
+ENDINGS = ".wav .flac .mp3 .m4a .ogg .oga .opus .aac .aif .aiff .wma .webm .mp4 .mov"
 _OPTIONS = frozenset(["start", "end", "channel", *RECOGNISER_OPTIONS])
 
 
@@ -81,19 +84,29 @@ def each_test_once(files: Sequence[Path]) -> list[Path]:
     named, counts = defaultdict[str, list[Path]](list), Counter(map(title_of, recordings))
     for file in files:
         named[title_of(file)] += [file] * (not is_recording(file))
-    left_out, heard = set[Path](), dict[str, Path]()
+    left_out, heard, replaced = set[Path](), dict[str, Path](), dict[Path, Path]()
     for path in recordings:
         title = title_of(path)
         own = [file for file in named[title] if counts[title] == 1 or file.parent == path.parent]
         stale = [file for file in own if counts[title] == 1 and _is_of_other_audio(file, path)]
         if len(stale) < len(own):
             left_out.add(path)
+            replaced.update((path, file) for file in own if kind_of(file) != ".textgrid")
         elif heard.setdefault(title, path) != path:
             raise InputError(
                 f"{heard[title]} and {path}: a recording's name is its participant's ID, and these"
                 " have the same. Give each its own, or score one at a time."
             )
         left_out.update(stale)
+    if replaced:  # Such a file may only be a note.
+        path, file = next(iter(replaced.items()))
+        log.warning(
+            "Left out %s for a file of the same name, as %s for %s. If that is no transcript,"
+            " rename it.",
+            counted(len(replaced), "recording"),
+            path,
+            file,
+        )
     return [file for file in files if file not in left_out]
 
 

@@ -38,12 +38,12 @@ class Transcript:
         cls,
         words: Sequence[Spoken],
         unheard: Sequence[Spoken],
-        task: str | None,
-        times: tuple[float, float, float],
+        test: Spoken,
+        whole: Spoken,
         source: dict[str, str],
     ) -> "Transcript":
-        """`times` are those at which the recogniser began, the test started, and both ended."""
-        first, start, end = times
+        """The `test`, whose text is its task, is part of the `whole` that the recogniser heard."""
+        start = min(test.start, test.end - 0.01)
         heard = [
             *(w._replace(text=f"{w.text} {int(100 * w.confidence)}%") for w in words),
             *(stretch._replace(text=UNHEARD) for stretch in unheard),
@@ -51,12 +51,10 @@ class Transcript:
         tiers = {
             WORDS: _intervals(words),
             HEARD: _intervals(heard),
-            TEST: _intervals([Spoken(task or ANY_TASK, min(start, end - 0.01), end)]),
+            TEST: _intervals([Spoken(test.text or ANY_TASK, start, test.end)]),
         }
-        facts = [f"{name}={value}" for name, value in (source | {"text": _digest(tiers)}).items()]
-        return cls(
-            tiers | {SOURCE: _intervals([Spoken(" ".join([UNCHECKED, *facts]), first, end)])}
-        )
+        label = " ".join(_new_label(source, tiers))
+        return cls(tiers | {SOURCE: _intervals([whole._replace(text=label)])})
 
     @property
     def words(self) -> list[Spoken]:
@@ -102,8 +100,7 @@ class Transcript:
     @property
     def is_edited(self) -> bool:
         own = {name: tier for name, tier in self.tiers.items() if name != SOURCE}
-        facts = [f"{name}={value}" for name, value in self.source.items()]
-        return self._label != [UNCHECKED, *facts, f"text={_digest(own)}"]
+        return self._label != _new_label(self.source, own)
 
     def save(self, path: Path) -> None:
         from praatio import textgrid
@@ -133,7 +130,7 @@ class Transcript:
         # The reader takes a stated start from the times of every list.
         zero, during = start if options.start is None else 0, Spoken("", start, end)
         words = [
-            word._replace(start=max(word.start, start) - zero, end=word.end - zero)
+            word._replace(start=round(max(word.start, start) - zero, 6), end=word.end - zero)
             for word in self.words
             if _overlap(word, during)
         ]
@@ -180,6 +177,11 @@ def _intervals(speech: Sequence[Spoken]) -> list[Spoken]:
 
 def _overlap(a: Spoken, b: Spoken) -> bool:
     return min(a.end, b.end) - max(a.start, b.start) > 0.0005
+
+
+def _new_label(source: dict[str, str], tiers: Tiers) -> list[str]:
+    facts = source | {"text": _digest(tiers)}
+    return [UNCHECKED, *(f"{name}={value}" for name, value in facts.items())]
 
 
 def _digest(tiers: Tiers) -> str:

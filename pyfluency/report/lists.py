@@ -50,6 +50,8 @@ def task_data(
         "change": _rows(changes, n),
         "changeCautions": changes.cautions.tolist() if changes else [0] * n,
     }
+    if piece.lists.unheard is not None:
+        fields["unheard"] = plain_numbers(piece.lists.unheard)
     for record, values in zip(records, zip(*fields.values())):
         record.update(zip(fields, values))
     return {

@@ -1,7 +1,11 @@
-"""Where the examiner's instructions end, and so the test starts."""
+"""Where in a recording the test is, by what the examiner says before and after it."""
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
+from typing import NamedTuple
+
+from pyfluency_kernels.text.onsets import GRACE_SECONDS, USUAL_SECONDS
 
 from ..io.spoken import Spoken
 from .task import SpokenTask
@@ -9,40 +13,102 @@ from .task import SpokenTask
 _PAUSE = 0.7  # seconds of silence that end a sentence
 # An example that the examiner gives apart, "Dog, say.", is known by the signal that follows it.
 _MOST_EXAMPLES = 2
+_MOST_WORDS_AN_ANSWER = 3
+_SHORTEST_TEST = USUAL_SECONDS / 2 - GRACE_SECONDS
 
 
-def find_start(words: Sequence[Spoken], task: SpokenTask) -> float | None:
+class Sentence(NamedTuple):
+    """`fitting` counts its words that fit the task, and `instructions` its examiner's phrases."""
+
+    start: float
+    end: float
+    length: int
+    fitting: int
+    instructions: int
+    is_signal: bool
+    is_stop: bool
+
+    @property
+    def listed(self) -> int:
+        """Its answers, unless they are only mentioned in talk."""
+        return self.fitting * (self.length <= _MOST_WORDS_AN_ANSWER * self.fitting)
+
+
+def find_start(words: Sequence[Spoken], task: SpokenTask, end: float) -> float | None:
     """The end of the last instruction or signal before the first answer, if there is any.
 
     Practice on another category is no answer. A reminder after one does not move the start.
     """
-    instructions, signals, padding = (
-        "|".join(task.cues.get(name, "(?!)").split(", "))
-        for name in ("instructions", "signals", "padding")
-    )
-    signal = re.compile(rf"(({padding}) )*({signals})( ({signals}|{padding}))*")
-    sentences = _sentences(words, signal)
-    texts = [" ".join(word.text for word in sentence) for sentence in sentences]
     start, signalled, answers = None, False, 0
-    for sentence, (fitting, _, _) in zip(sentences, task.judge(texts)):
-        plain = _plain(sentence)
+    for each in _after_chat(_judged(words, task), end):
         # Under its own letter, "start" is an answer unless an examiner has just been speaking.
-        if signal.fullmatch(plain) and not (fitting and (signalled or start is None)):
-            start, signalled, answers = sentence[-1].end, True, 0
-        elif re.search(rf"\b({instructions})\b", plain) and not answers and fitting <= 6:
-            start, signalled = sentence[-1].end, False
+        if each.is_signal and not (each.fitting and (signalled or start is None)):
+            start, signalled, answers = each.end, True, 0
+        elif each.instructions and not answers and each.fitting <= 6:
+            start, signalled = each.end, False
         else:
-            answers += fitting
+            answers += each.fitting
         if answers > (0 if signalled or start is None else _MOST_EXAMPLES):
             break
     return start
+
+
+def _after_chat(sentences: list[Sentence], end: float) -> list[Sentence]:
+    """A pet that comes up before the instructions is no answer, if a whole test follows them."""
+    for at, each in enumerate(sentences):
+        if each.instructions > 1 and end - each.end >= USUAL_SECONDS - GRACE_SECONDS:
+            return sentences[at:]
+        if each.listed or each.is_signal or each.instructions > 1:
+            break
+    return sentences
+
+
+def find_end(words: Sequence[Spoken], task: SpokenTask, start: float) -> float | None:
+    """When the examiner says to stop, if the list does stop there.
+
+    One that goes on shows that the word was misheard, or was the participant's. Once the usual time
+    is up, one more answer may slip out.
+    """
+    sentences = _judged([word for word in words if word.start >= start], task)
+    for at, each in enumerate(sentences):
+        is_due = each.start - start >= USUAL_SECONDS
+        # Under its own letter, "stop" is an answer.
+        if each.is_stop and each.start - start >= _SHORTEST_TEST and (is_due or not each.fitting):
+            rest = takewhile(lambda later: not later.instructions, sentences[at + 1 :])
+            if sum(later.listed for later in rest) <= is_due:
+                return each.start
+    return None
+
+
+def _judged(words: Sequence[Spoken], task: SpokenTask) -> list[Sentence]:
+    instructions, signals, stops, padding = (
+        "|".join(task.cues.get(name, "(?!)").split(", "))
+        for name in ("instructions", "signals", "stops", "padding")
+    )
+    signal, stop = (
+        re.compile(rf"(({padding}) )*({cues})( ({cues}|{padding}))*") for cues in (signals, stops)
+    )
+    sentences = _sentences(words, [signal, stop])
+    tallies = task.judge([" ".join(word.text for word in said) for said in sentences])
+    return [
+        Sentence(
+            said[0].start,
+            said[-1].end,
+            len(said),
+            tally.fitting,
+            len(re.findall(rf"\b({instructions})\b", plain)),
+            bool(signal.fullmatch(plain)),
+            bool(stop.fullmatch(plain)),
+        )
+        for said, plain, tally in zip(sentences, map(_plain, sentences), tallies)
+    ]
 
 
 def _plain(words: Sequence[Spoken]) -> str:
     return " ".join(re.findall(r"\w+", " ".join(word.text for word in words).casefold()))
 
 
-def _sentences(words: Sequence[Spoken], signal: re.Pattern[str]) -> list[list[Spoken]]:
+def _sentences(words: Sequence[Spoken], signals: Sequence[re.Pattern[str]]) -> list[list[Spoken]]:
     """The recogniser may write a list with commas throughout, so a signal stands apart too."""
     clauses: list[list[Spoken]] = []
     for before, word in zip([None, *words], words):
@@ -55,7 +121,7 @@ def _sentences(words: Sequence[Spoken], signal: re.Pattern[str]) -> list[list[Sp
             previous is None
             or previous[-1].text[-1] in ".?!;"
             or clause[0].start - previous[-1].end > _PAUSE
-            or any(signal.fullmatch(_plain(each)) for each in (previous, clause))
+            or any(s.fullmatch(_plain(each)) for s in signals for each in (previous, clause))
         ):
             sentences.append([])
         sentences[-1] += clause

@@ -18,7 +18,7 @@ RATE = 16_000
 LONGEST_MINUTES = 30
 _LONGEST_PAGE = 65_307  # of Ogg, in bytes
 # FFmpeg goes by a file's content, and would follow a playlist to other files or to the network.
-_CONTAINERS = {"format_whitelist": "wav,w64,flac,mp3,mov,ogg,aac,matroska"}
+_CONTAINERS = {"format_whitelist": "wav,w64,flac,mp3,mov,ogg,aac,matroska,aiff,asf"}
 
 
 class Sound(NamedTuple):

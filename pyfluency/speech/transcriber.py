@@ -14,7 +14,7 @@ from ..core.threads import all_cores
 from ..io.recordings import BadRecording, fingerprint, kept_textgrid
 from ..io.spoken import Spoken
 from ..io.transcripts import Transcript, stated, transcript_at
-from .instructions import find_start
+from .instructions import find_end, find_start
 from .task import SpokenTask
 
 log = logging.getLogger("pyfluency")
@@ -93,8 +93,8 @@ class Transcriber:
                 if len(_remembered) >= _REMEMBERED:
                     del _remembered[next(iter(_remembered))]
                 made = _remembered[key] = self._heard(path, self.task_for(task), source)
-                words, start = counted(len(made.words), "word"), made.test.start
-                log.info("%s: heard %s; the test starts at %.1f s.", path, words, start)
+                words, (_, start, end, *_) = counted(len(made.words), "word"), made.test
+                log.info("%s: heard %s; the test is from %.1f to %.1f s.", path, words, start, end)
             return _remembered[key]
 
     def _heard(self, path: Path, task: SpokenTask, source: dict[str, str]) -> Transcript:
@@ -115,6 +115,14 @@ class Transcriber:
                     f" --speech-language one of: {', '.join(sorted(whisper.languages))}."
                 )
             words, unheard = listen(sound, stretches, whisper, task)
-        start = find_start(words, task) if self.options.start is None else None
-        times = sound.start, start or sound.start, sound.end
-        return Transcript.made(words, unheard, task.name, times, source)
+        heard = Spoken("", sound.start, sound.end)
+        return Transcript.made(words, unheard, self._test(words, task, heard), heard, source)
+
+    def _test(self, words: list[Spoken], task: SpokenTask, heard: Spoken) -> Spoken:
+        """The part of what was heard that is the test. A stated start or end stands."""
+        start, end = heard.start, heard.end
+        if self.options.start is None:
+            start = find_start(words, task, end) or start
+        if self.options.end is None:
+            end = find_end(words, task, start) or end
+        return Spoken(task.name or "", start, end)

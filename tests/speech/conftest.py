@@ -7,10 +7,10 @@ import pytest
 from pyfluency.io.spoken import Spoken
 from pyfluency.io.transcripts import Transcript
 from pyfluency.speech import transcriber
-from pyfluency.speech.instructions import find_start
 
 RATE = 16_000
 CODECS = {".flac": "flac", ".mp3": "libmp3lame", ".m4a": "aac", ".ogg": "libopus"}
+CODECS |= {".mp4": "aac", ".webm": "libopus", ".aiff": "pcm_s16be"}
 
 
 def bursts(spans, seconds, rate=RATE, pitch=300):
@@ -68,11 +68,11 @@ def scripted(monkeypatch, tmp_path):
         record.heard.append((path.name, task.name, task.language))
         seconds, text = path.read_text().split(":", 1)
         words, unheard = spoken(text)
-        first = self.options.start_seconds
-        start = find_start(words, task) if self.options.start is None else None
-        times = first, start or first, min(float(seconds), self.options.end_seconds)
-        words = [word for word in words if first <= word.start and word.end <= times[2]]
-        return Transcript.made(words, unheard, task.name, times, source)
+        whole = Spoken(
+            "", self.options.start_seconds, min(float(seconds), self.options.end_seconds)
+        )
+        words = [word for word in words if whole.start <= word.start and word.end <= whole.end]
+        return Transcript.made(words, unheard, self._test(words, task, whole), whole, source)
 
     def record(name, text, seconds=65):
         path = tmp_path / name

@@ -132,6 +132,6 @@ def test_a_filler_is_not_spelled_as_a_member():
 )
 def test_the_test_starts_after_the_instructions(task, language, examiner, participant):
     words, expected = spoken(f"{examiner} {participant}")[0], spoken(examiner)[0]
-    assert find_start(words, spoken_task(task, language)) == (
+    assert find_start(words, spoken_task(task, language), 65) == (
         expected[-1].end if expected else None
     )

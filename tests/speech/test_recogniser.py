@@ -107,7 +107,8 @@ def test_a_download_is_announced_and_may_be_interrupted(tmp_path, monkeypatch, c
     shutil.copy(f"{whole}/config.json", tmp_path)
     answers = [whole, tmp_path]
     monkeypatch.setattr(huggingface_hub, "snapshot_download", lambda *_, **__: answers.pop())
-    monkeypatch.setattr(models, "cache_directory", lambda: tmp_path)
+    for name in ("cache_folder", "writable_folder"):
+        monkeypatch.setattr(models, name, lambda: tmp_path)
     load = models.load.__wrapped__
     with pytest.raises(pf.InputError, match="not downloaded in full"):
         load("base", 1)

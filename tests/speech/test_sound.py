@@ -25,6 +25,9 @@ def sounding(path, **options):
         ("a.mp3", 44100),
         ("a.m4a", 44100),
         ("a.ogg", 48000),
+        ("a.aiff", 44100),
+        ("a.mp4", 44100),
+        ("a.webm", 48000),
     ],
 )
 def test_every_format_and_rate_keeps_its_times(tmp_path, name, rate):

@@ -217,3 +217,50 @@ def test_a_trained_model_predicts_from_recordings(scripted, tmp_path):
     risks = model.predict(tmp_path / "in")
     assert risks["risk"].notna().tolist() == [True, False]
     assert risks["cautions"].tolist() == ["machine_transcribed", "machine_transcribed;not_heard"]
+
+
+OPENING, CHAT = "Name as many animals as you can. Go.", "Did you drive? Yes, and the cat. |"
+
+
+@pytest.mark.parametrize(
+    ("before", "seconds", "expected"), [(CHAT, 75, 2), (CHAT, 60, 3), ("Cat. |", 75, 3)]
+)
+def test_chat_is_left_out_only_if_a_whole_test_follows(scripted, before, seconds, expected):
+    said = f"{before} {OPENING} Pig. Cow."
+    assert counts(scripted("a.wav", said, seconds))[0][0] == expected
+
+
+@pytest.mark.parametrize(
+    ("pauses", "after", "correct", "unrecognized"),
+    [
+        (28, "Okay, stop. You could also have said elephant or tiger.", 2, 0),
+        (28, "Time's up. Now name as many foods as you can. Go. Chicken. Carrot. Fish.", 2, 0),
+        (31, "Stop. Hen. Thank you.", 2, 0),
+        (20, "Stop. Um. Hen.", 3, None),
+        (31, "Stop. Hen. Fox.", 4, None),
+    ],
+)
+def test_the_test_ends_at_a_stop_unless_the_list_goes_on(
+    scripted, pauses, after, correct, unrecognized
+):
+    found = counts(scripted("a.wav", f"{OPENING} Pig. Cow. {'| ' * pauses}{after}", 130))[0]
+    assert found[0] == correct and unrecognized in (None, found[3])
+
+
+def test_a_stated_end_overrules_a_stop_and_stop_is_a_word_under_s(scripted):
+    path = scripted("a.wav", f"Pig. {'| ' * 31} Stop. Hen.", 70)
+    assert [counts(path, **options)[0][0] for options in ({}, {"end": 70})] == [1, 2]
+    assert pf.score(scripted("b.wav", f"Sun. {'| ' * 25} Stop."), "S").loc[0, "n_correct"] == 2
+
+
+def test_a_recording_that_gives_way_to_a_note_is_named(scripted, tmp_path, caplog):
+    scripted("a.wav", "cat.").with_suffix(".txt").write_text("cow, pig")
+    assert pf.score(tmp_path, "animals").loc[0, "n_correct"] == 2
+    assert "Left out 1 recording" in caplog.text and "a.wav" in caplog.text
+
+
+def test_a_report_shows_the_speech_that_gave_no_words(scripted, browser, tmp_path):
+    page, report = browser.new_page(), tmp_path / "r.html"
+    pf.Scorer("animals").report(scripted("a.wav", "Cat. ~ Dog. ~ Cow."), report)
+    page.goto(report.as_uri())
+    assert "Speech gave no words 2 times" in page.inner_text("#person .list")

@@ -51,6 +51,8 @@ function listSection(list) {
       : [said && warning("Take care:", `${said}.`),
         isEmpty(list) && warning("No responses were recorded.", "This is scored as no correct words."),
         tiles(headline.map((column) => [column.title, shown(column.value(list), column.format)])), standing(list), reliableChange(list)],
+    list.unheard > 0 && warning(`Speech gave no words ${list.unheard === 1 ? "once" : `${list.unheard} times`}.`,
+      "Each may be a hesitation or a missed answer. Listen to the recording (n_unheard)."),
     list.words.length > 0 && [h("h3", {}, "The words in order"), wordTable(list), wordsLegend(list)],
     !list.unscored && h("details", {}, h("summary", {}, "All measures"), table([
       { title: "Measure", text: true, value: (row) => row.title },
