@@ -1,11 +1,13 @@
 """The figures of docs/foraging.md.
 
-python -m benchmarks.foraging
+python -m benchmarks.foraging [--data FOLDER]
 
-The speed needs no data. The agreement with forager reads its results in ../shared.
+The speed needs no data. The agreement with forager reads its results in the public data.
 """
 
+import argparse
 import logging
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,10 +15,9 @@ import pandas as pd
 
 import pyfluency as pf
 
+from .networks import PUBLIC
 from .timing import cpu_seconds, duration, table
-from .workload import SHARED
 
-REFERENCE = SHARED / "data/foraging"
 CUES = ("frequency", "semantic", "phonological")
 BETAS = [f"beta_{cue}" for cue in CUES]
 # Whether meaning and sound act within a cluster, and at a switch.
@@ -30,15 +31,15 @@ MODELS = {
 }
 
 
-def gaps() -> dict[str, float]:
+def gaps(folder: Path) -> dict[str, float]:
     """The largest difference from forager's results, of each kind."""
 
     def beside(expected: pd.DataFrame, **keywords: Any) -> pd.DataFrame:
-        files = {cue: REFERENCE / f"{cue}.csv" for cue in CUES}
-        ours = pf.forage(REFERENCE / "lists.csv", "animals", **files, **keywords)
+        files = {cue: folder / f"{cue}.csv" for cue in CUES}
+        ours = pf.forage(folder / "lists.csv", "animals", **files, **keywords)
         return expected.merge(ours, "left", ["participant", "model"], suffixes=("_theirs", ""))
 
-    expected = pd.read_csv(REFERENCE / "expected.csv")
+    expected = pd.read_csv(folder / "expected.csv")
     fixed = expected[expected["kind"] == "fixed"]
     fixed = pd.concat(
         beside(fixed[(fixed[BETAS[:2]] == betas[:2]).all(axis=1)], betas=betas)
@@ -116,12 +117,15 @@ def speed(n_words: int = 2_082, n_lists: int = 300) -> list[float]:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.foraging", description=__doc__)
+    parser.add_argument("--data", type=Path, default=PUBLIC, metavar="FOLDER")
+    folder = parser.parse_args().data / "foraging"
     logging.disable(logging.WARNING)
-    if REFERENCE.is_dir():
-        rows = [[name, f"{gap:.1e}"] for name, gap in gaps().items()]
+    if folder.is_dir():
+        rows = [[name, f"{gap:.1e}"] for name, gap in gaps(folder).items()]
         print(table(["against forager", "largest gap"], rows), end="\n\n")
     else:
-        print(f"Skipped the agreement with forager: it needs {SHARED}.\n")
+        print(f"Skipped the agreement with forager: it needs the public data in {folder}.\n")
     ours, theirs = speed()
     row = [
         "2,082 words, 35 a list",

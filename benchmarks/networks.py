@@ -1,8 +1,8 @@
 """The figures of docs/networks.md.
 
-python -m benchmarks.networks [PART...] [--halvings N]
+python -m benchmarks.networks [PART...] [--halvings N] [--data FOLDER]
 
-`recovery` and `power` need no data. The other parts read the public data in ../shared.
+`recovery`, `power` and `speed` need no data. The other parts are skipped without the public data.
 """
 
 import argparse
@@ -12,9 +12,8 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import networkx as nx
@@ -28,15 +27,27 @@ from pyfluency.networks.metrics import measure
 from pyfluency.networks.uinvite import Problem
 
 from .timing import CLI, command_cost, cpu_seconds, duration, table
-from .workload import SHARED, UCSD
+from .workload import study_file
 
-REFERENCE, SAMPLE = SHARED / "data/networks", SHARED / "data/snafu/sample.csv"
+PUBLIC = Path(__file__).parents[2] / "shared/data"
+REFERENCE, SAMPLE, UCSD = "networks", "snafu/sample.csv", "ucsd/animals.csv"
+PROTOTYPE = "../experiments/uinvite_prototype.py"
 FILES = ("person.csv", "lists.csv", "simulated.csv")
 SNAFU_NAMES = {"naive_walk": "naive_random_walk"}
 SIMPLE = ("first_edge", "naive_walk", "pathfinder", "conceptual")
 TESTED = ("aspl", "clustering", "modularity")
+TIMES = ("work", "time", "against", "its time", "ratio")
 SEEDS = 20
 Said = list[list[str]]
+
+
+class Run(NamedTuple):
+    data: Path
+    halvings: int
+
+
+def lacking(run: Run, needed: tuple[str, ...]) -> list[str]:
+    return [str(run.data / name) for name in needed if not (run.data / name).exists()]
 
 
 def typed(data: Any, **keywords: Any) -> Any:
@@ -86,32 +97,40 @@ def rejections(draws: Iterator[pf.Lists], **keywords: Any) -> list[str]:
     return shares
 
 
-def first_lists() -> pd.DataFrame:
+def first_lists(run: Run) -> pd.DataFrame:
     """Each of the 82 people's first animal list in SNAFU's sample."""
-    words = pf.sequences(SAMPLE, "animals", repetitions="drop")
+    words = pf.sequences(run.data / SAMPLE, "animals", repetitions="drop")
     return words[words["visit"] == words.groupby("participant")["visit"].transform("first")]
 
 
-def agreement(_: int) -> str:
+def agreement(run: Run) -> str:
     """With SNAFU's edges and likelihoods, through the public interface."""
-    edges, expected = (pd.read_csv(REFERENCE / f"{name}.csv") for name in ("edges", "likelihoods"))
+    edges, expected = (
+        pd.read_csv(run.data / REFERENCE / f"{name}.csv") for name in ("edges", "likelihoods")
+    )
     rows = []
     for name in FILES:
         own = dict(list(edges[edges["file"] == name].groupby("method")))
         unlike = [
-            len(pairs(typed(REFERENCE / name, method=m).edges) ^ pairs(own[SNAFU_NAMES.get(m, m)]))
+            len(
+                pairs(typed(run.data / REFERENCE / name, method=m).edges)
+                ^ pairs(own[SNAFU_NAMES.get(m, m)])
+            )
             for m in SIMPLE
         ]
         theirs, gap = expected[expected["file"] == name], 0.0
         for row in theirs.itertuples():
-            net = typed(REFERENCE / name, given=own[row.method], start_node=row.start_node)
+            net = typed(
+                run.data / REFERENCE / name, given=own[row.method], start_node=row.start_node
+            )
             gap = max(
                 gap, 0 if net.log_likelihood == row.loglik else abs(net.log_likelihood - row.loglik)
             )
         fits = theirs[theirs["method"].isin(["uinvite", "uinvite_unfinished"])]
         snafu = fits[fits["start_node"] == "stationary"]["loglik"].item()
         worst = min(
-            typed(REFERENCE / name, method="uinvite", seed=s).log_likelihood for s in range(50)
+            typed(run.data / REFERENCE / name, method="uinvite", seed=s).log_likelihood
+            for s in range(50)
         )
         rows.append(
             [name, " / ".join(map(str, unlike)), f"{gap:.1e}", f"{snafu:.4f}", f"{worst:.4f}"]
@@ -120,7 +139,7 @@ def agreement(_: int) -> str:
     return table([*header, "SNAFU's U-INVITE", "ours, worst of 50 seeds"], rows)
 
 
-def recovery(_: int) -> str:
+def recovery(_: Run) -> str:
     """Hits / false edges of 300, as a mean of ten small-world networks."""
     methods, rows = (*SIMPLE, "uinvite"), []
     for n_lists in (3, 10, 30, 100):
@@ -136,13 +155,14 @@ def recovery(_: int) -> str:
     return table(["lists", *methods], rows)
 
 
-def likeness(_: int) -> str:
+def likeness(run: Run) -> str:
     """How much U-INVITE's networks of real lists share with the naive walk's."""
     group = [
-        pairs(typed(REFERENCE / "lists.csv", method=m).edges) for m in ("uinvite", "naive_walk")
+        pairs(typed(run.data / REFERENCE / "lists.csv", method=m).edges)
+        for m in ("uinvite", "naive_walk")
     ]
     fitted, naive = (
-        pf.network(UCSD, by="participant", method=m) for m in ("uinvite", "naive_walk")
+        pf.network(run.data / UCSD, by="participant", method=m) for m in ("uinvite", "naive_walk")
     )
     each = [(pairs(fitted[who].edges), pairs(naive[who].edges)) for who in fitted]
     jaccard = np.median([len(a & b) / len(a | b) for a, b in each if a | b])
@@ -176,11 +196,11 @@ def _held_out(features: pd.DataFrame, cases: np.ndarray, people: np.ndarray) -> 
     )
 
 
-def diagnosis(_: int) -> str:
+def diagnosis(run: Run) -> str:
     """Whether a person's U-INVITE network adds to their counts in telling Alzheimer's disease."""
     from sklearn.metrics import roc_auc_score
 
-    lists, rows, random = pf.read(UCSD), [], np.random.default_rng(0)
+    lists, rows, random = pf.read(run.data / UCSD), [], np.random.default_rng(0)
     scores = pf.score(lists).assign(group=lists.table["group"].to_numpy())
     scores["series"] = scores["participant"] + " " + scores["group"]
     lists = replace(lists, table=lists.table.append_column("series", pa.array(scores["series"])))
@@ -225,15 +245,7 @@ def diagnosis(_: int) -> str:
     )
 
 
-@cache
-def _prototype() -> Any:
-    """Without its cache, which it would write beside itself."""
-    with patch("numba.njit", lambda cache, **options: njit(**options)):
-        return runpy.run_path(str(SHARED / "experiments/uinvite_prototype.py"))["fit"]
-
-
-def _one_search(name: str, network: Any) -> list[str]:
-    prototype = _prototype()
+def _one_search(name: str, network: Any, prototype: Any) -> list[str]:
     _, words, walks, edges, _ = network._found[0]
     lists, start = np.split(walks.nodes, walks.starts[1:-1]), edges.matrix(len(words))
     ours, theirs = cpu_seconds(
@@ -244,11 +256,25 @@ def _one_search(name: str, network: Any) -> list[str]:
     return [*row, duration(theirs / SEEDS), f"{ours / theirs:.2f}x"]
 
 
-def speed(_: int) -> str:
+def searches(run: Run) -> str:
+    """One U-INVITE search, against a minimal Numba program for the same."""
+    # Without its cache, which it would write beside itself.
+    with patch("numba.njit", lambda cache, **options: njit(**options)):
+        prototype = runpy.run_path(str(run.data / PROTOTYPE))["fit"]
+    networks = {name: typed(run.data / REFERENCE / name) for name in FILES}
+    networks["UCSD 2011"] = pf.network(run.data / UCSD, by="participant")["2011"]
+    return table(TIMES, [_one_search(*each, prototype) for each in networks.items()])
+
+
+def speed(run: Run) -> str:
     """CPU time against a rival in the same run."""
-    rows = [_one_search(name, typed(REFERENCE / name)) for name in FILES]
-    rows.append(_one_search("UCSD 2011", pf.network(UCSD, by="participant")["2011"]))
-    network = typed(REFERENCE / "lists.csv")
+    if lacking(run, (REFERENCE, SAMPLE, UCSD)):
+        source, study = "Simulated lists", study_file()
+        words = pf.sequences(pf.simulate_cohort(82, seed=0, n_visits=1), repetitions="drop")
+        network = pf.network(words[["participant", "task", "response"]])
+    else:
+        source, study, words = "Public lists", run.data / UCSD, first_lists(run)
+        network = typed(run.data / REFERENCE / "lists.csv")
     graph, edges = network.to_networkx(), network._found[0].edges
     ours, theirs = cpu_seconds(
         lambda: [measure(edges, len(graph), seed) for seed in range(100)],
@@ -258,20 +284,20 @@ def speed(_: int) -> str:
             nx.community.louvain_communities(graph, seed=0),
         ),
     )
-    row = ["Metrics of 234 words", duration(ours / 100), "NetworkX", duration(theirs)]
-    rows.append([*row, f"{ours / 100 / theirs:.3f}x"])
+    row = [f"Metrics of {len(graph)} words", duration(ours / 100), "NetworkX", duration(theirs)]
+    rows = [[*row, f"{ours / 100 / theirs:.3f}x"]]
     with tempfile.TemporaryDirectory() as folder:
         tiny, halves, out = (Path(folder, name) for name in ("tiny.csv", "halves.csv", "out.csv"))
         tiny.write_text("participant,task,response\n1,animals,cat\n1,animals,dog\n")
-        words = first_lists()[["participant", "task", "response"]]
+        words = words[["participant", "task", "response"]]
         words.assign(half=words["participant"].factorize()[0] % 2).to_csv(halves, index=False)
         each, test = (
-            ["network", UCSD, "--by", "participant"],
+            ["network", study, "--by", "participant"],
             ["network", halves, "--compare", "half"],
         )
         commands = {
             "start": ["score", tiny],
-            "U-INVITE for each UCSD participant": [*each, "--method", "uinvite"],
+            "U-INVITE for each participant": [*each, "--method", "uinvite"],
             "The same, hierarchical": [*each, "--method", "hierarchical"],
             "1,000 permutations of 82 lists": test,
             "The same, by TMFG": [*test, "--method", "tmfg"],
@@ -291,7 +317,7 @@ def speed(_: int) -> str:
                 f"{seconds / start:.1f}x",
             ]
         )
-    return table(["work", "time", "against", "its time", "ratio"], rows)
+    return f"{source}:\n\n{table(TIMES, rows)}"
 
 
 CUTS: dict[str, Callable[[pd.DataFrame], Any]] = {
@@ -301,14 +327,14 @@ CUTS: dict[str, Callable[[pd.DataFrame], Any]] = {
 }
 
 
-def errors(halvings: int) -> str:
+def errors(run: Run) -> str:
     """False differences between random halves of one group."""
-    people, rows = [words for _, words in first_lists().groupby("participant")], []
+    people, rows = [words for _, words in first_lists(run).groupby("participant")], []
     whole = [words["word"].tolist() for words in people]
 
     def draws(cut: str) -> Iterator[pf.Lists]:
         random, short = np.random.default_rng(0), [CUTS[cut](w)["word"].tolist() for w in people]
-        for _ in range(halvings):
+        for _ in range(run.halvings):
             first, second = np.split(random.permutation(len(whole)), 2)
             yield two_groups([whole[k] for k in first], [short[k] for k in second])
 
@@ -319,16 +345,16 @@ def errors(halvings: int) -> str:
     return table(["method", "one half's lists", *TESTED, "any, adjusted"], rows)
 
 
-def unequal(halvings: int) -> str:
+def unequal(run: Run) -> str:
     """False differences when 27 people give two lists cut to 60%, and 55 give all theirs whole."""
-    words = pf.sequences(SAMPLE, "animals", repetitions="drop")
+    words = pf.sequences(run.data / SAMPLE, "animals", repetitions="drop")
     said = words.groupby(["participant", "visit"], sort=False)["word"].agg(list)
     people = said.index.get_level_values(0)
     early = said.groupby(level=0).cumcount() < 2
 
     def draws() -> Iterator[pf.Lists]:
         random = np.random.default_rng(0)
-        for _ in range(halvings):
+        for _ in range(run.halvings):
             second = people.isin(random.choice(people.unique(), 27, replace=False))
             short = [CUTS["cut to 60%"](each) for each in said[second & early]]
             lists = two_groups(said[~second].tolist(), short)
@@ -338,7 +364,7 @@ def unequal(halvings: int) -> str:
     return table(["method", *TESTED, "any, adjusted"], [["naive_walk", *rejections(draws())]])
 
 
-def power(_: int) -> str:
+def power(_: Run) -> str:
     """Differences found in 100 studies, whose second group walks on a network rewired more."""
 
     def draws(rewiring: float) -> Iterator[pf.Lists]:
@@ -362,23 +388,36 @@ def power(_: int) -> str:
     return table(["method", "edges rewired", *TESTED, "any, adjusted"], rows)
 
 
-PARTS = {
-    part.__name__: part
-    for part in (agreement, recovery, likeness, diagnosis, speed, errors, unequal, power)
+# Each part, and what it needs in the folder of public data.
+NEEDS = {
+    agreement: (REFERENCE,),
+    recovery: (),
+    likeness: (REFERENCE, UCSD),
+    diagnosis: (UCSD,),
+    searches: (REFERENCE, UCSD, PROTOTYPE),
+    speed: (),
+    errors: (SAMPLE,),
+    unequal: (SAMPLE,),
+    power: (),
 }
-NEED_NO_DATA = ("recovery", "power")
+PARTS = {part.__name__: part for part in NEEDS}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.networks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--halvings", type=int, default=1_000)
+    parser.add_argument("--data", type=Path, default=PUBLIC, metavar="FOLDER")
     options = parser.parse_args()
+    if unknown := [name for name in options.parts if name not in PARTS]:
+        parser.error(f"there is no part {unknown[0]}. Use any of: {', '.join(PARTS)}.")
     logging.disable(logging.WARNING)
+    run = Run(options.data, options.halvings)
     for name in options.parts or PARTS:
-        runs = name in NEED_NO_DATA or REFERENCE.is_dir()
-        text = PARTS[name](options.halvings) if runs else f"Skipped: this needs {SHARED}."
-        print(f"{name}: {PARTS[name].__doc__}\n\n{text}\n", flush=True)
+        part = PARTS[name]
+        absent = lacking(run, NEEDS[part])
+        text = f"Skipped: this needs {', '.join(absent)}." if absent else part(run)
+        print(f"{name}: {part.__doc__}\n\n{text}\n", flush=True)
 
 
 if __name__ == "__main__":

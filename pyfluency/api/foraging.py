@@ -1,28 +1,29 @@
 """Foraging models, and response times around switches."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from pyfluency_kernels.measures.clusters import CLUSTERINGS
 
-from ..cohort.sequences import Groups, groups_of, read_sequences
+from ..cohort.groups import Groups
+from ..cohort.sequences import read_sequences
 from ..core.errors import InputError
 from ..core.keywords import typed
 from ..core.network_options import ForagingOptions, SequenceOptions, SwitchOptions
-from ..core.notices import Notice, counted, tell
-from ..foraging.marginal import marginal_values
-from ..foraging.models import CAUTIONS, foraged, models_of
+from ..core.notices import tell
+from ..core.options import Names
+from ..foraging import marginal, models
 from ..foraging.switches import BY_SIMILARITY, rule_of
 from ..scoring.sequences import Sequences
+from .sequences import flagged
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def forage(
-    data: Any, task: str | None = None, *, by: str | None = None, **keywords: Any
+    data: Any, task: str | None = None, *, by: Names = None, **keywords: Any
 ) -> "pd.DataFrame":
     """Fit foraging models: a row for each list and model.
 
@@ -34,12 +35,12 @@ def forage(
     """
     groups = SequenceOptions, SwitchOptions, ForagingOptions
     options, switching, asked = typed(forage, keywords | {"task": task}, *groups)
-    models_of(asked)
+    models.models_of(asked)
     return model_table(*read(data, by, options, switching), switching, asked).to_pandas()
 
 
 def marginal_value(
-    data: Any, task: str | None = None, *, by: str | None = None, **keywords: Any
+    data: Any, task: str | None = None, *, by: Names = None, **keywords: Any
 ) -> "pd.DataFrame":
     """The time that words take around a switch, against their list's mean: a row for each position.
 
@@ -55,19 +56,19 @@ def marginal_value(
         options.refuse_scoring("vectors")
         if switching.semantic is not None:
             raise InputError(f"--semantic does not act on --switch {rule}. Leave it out.")
-    return marginal_values(*read(data, by, options, switching), switching.semantic).to_pandas()
+    return time_table(*read(data, by, options, switching), switching).to_pandas()
 
 
 def read(
-    data: Any, by: str | None, options: SequenceOptions, switching: SwitchOptions
+    data: Any, by: Names, options: SequenceOptions, switching: SwitchOptions
 ) -> tuple[Sequences, Groups | None, str]:
     """The sequences, their groups and the switch rule."""
     rule = rule_of(switching, options)
     if switching.semantic is not None:
         options.refuse_scoring("vectors")
-    sequences = read_sequences(data, options, "keep", by, rule if rule in CLUSTERINGS else None)
-    groups = groups_of(sequences.lists, by) if by else None
-    tell([*sequences.notices(), *(groups.notices if groups else ())])
+    clusters = rule if rule in CLUSTERINGS else None
+    sequences, groups, notices = read_sequences(data, options, "keep", by, clusters)
+    tell(notices)
     return sequences, groups, rule
 
 
@@ -78,11 +79,14 @@ def model_table(
     switching: SwitchOptions,
     asked: ForagingOptions,
 ) -> pa.Table:
-    table = foraged(sequences, groups, rule, switching.semantic, asked)
-    tally = Counter(";".join(table["cautions"].drop_null().to_pylist()).split(";"))
-    tell(
-        Notice(code, f"Flagged {counted(tally[code], 'row')} as {code}: {words}.")
-        for code, words in CAUTIONS.items()
-        if tally[code]
-    )
+    table = models.foraged(sequences, groups, rule, switching.semantic, asked)
+    tell(flagged(table["cautions"].to_pylist(), models.CAUTIONS, "row"))
+    return table
+
+
+def time_table(
+    sequences: Sequences, groups: Groups | None, rule: str, switching: SwitchOptions
+) -> pa.Table:
+    table = marginal.marginal_values(sequences, groups, rule, switching.semantic)
+    tell(flagged(table["cautions"].to_pylist(), marginal.CAUTIONS, "position"))
     return table

@@ -1,5 +1,7 @@
 """The cleaned sequences and the similarity matrices behind networks and foraging models."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ..cohort.sequences import given_model, read_sequences
@@ -26,8 +28,8 @@ def sequences(data: Any, task: str | None = None, **keywords: Any) -> "pd.DataFr
     """
     (options,) = typed(sequences, keywords | {"task": task}, SequenceOptions)
     options.refuse_scoring("clusters", "vectors", "properties")
-    found = read_sequences(data, options, "keep")
-    tell(found.notices())
+    found, _, notices = read_sequences(data, options, "keep")
+    tell(notices)
     return found.table().to_pandas()
 
 
@@ -71,3 +73,13 @@ def similarities(
     return pd.DataFrame(
         matrix(engine.part, entries, entries), pd.Index(labels, name="word"), labels
     )
+
+
+def flagged(cautions: Iterable[str | None], meanings: dict[str, str], noun: str) -> list[Notice]:
+    """How many rows of a result have each of these cautions."""
+    tally = Counter(code for codes in cautions if codes for code in codes.split(";"))
+    return [
+        Notice(code, f"Flagged {counted(tally[code], noun)} as {code}: {words}.")
+        for code, words in meanings.items()
+        if tally[code]
+    ]

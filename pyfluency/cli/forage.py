@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ..api.foraging import model_table, read
+from ..api.foraging import model_table, read, time_table
 from ..core.network_options import ForagingOptions, SequenceOptions, SwitchOptions
-from ..foraging.marginal import marginal_values
 from ..foraging.models import models_of
 from ..io.guarding import check_outputs
 from ..io.output import write_table
@@ -35,7 +34,7 @@ def forage(
     check_outputs([output, marginal_value], [], [*inputs, *options.files(), *cues], force)
     models_of(asked)
     found = read(inputs, by, options, switching)
-    times = marginal_values(*found, switching.semantic) if marginal_value else None
+    times = time_table(*found, switching) if marginal_value else None
     write_table(model_table(*found, switching, asked), output)
     if times is not None:
         write_table(times, marginal_value)

@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from ..api.networks import Comparison, Network, Networks, compared, estimated, is_graphml
+from ..api.network_results import Comparison, Network, Networks, is_graphml
+from ..api.networks import compared, estimated
 from ..core.keywords import refuse_any
 from ..core.network_options import ComparisonOptions, NetworkOptions, SequenceOptions
 from ..io.guarding import check_outputs
 from ..io.output import write_table
 from ..io.saving import write_text
-from ..networks.estimate import edge_table, metric_table
 from ..networks.matrix import word_matrix
+from ..networks.rows import edge_table, metric_table
 from .options import Force, Inputs, expand_options
 
 
@@ -69,7 +70,7 @@ def network(
             write_text(json.dumps(result.to_dict(), indent=2, ensure_ascii=False) + "\n", as_json)
     else:
         run, found = estimated(inputs, by, options, asked)
-        result = Networks(run, found) if by else Network(run, found[0])
+        result = Networks(run, found) if run.groups else Network(run, found[0])
         table = edge_table(found, run.groups)
     if matrix:
         write_table(word_matrix(run.sequences), matrix)

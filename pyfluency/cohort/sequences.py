@@ -1,45 +1,24 @@
-"""From any input to the sequences of one task, and to the groups that a column makes of them."""
+"""From any input to the sequences of one task."""
 
-from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow.compute as pc
 
-from pyfluency_kernels.arrays import I64
 from pyfluency_kernels.measures.clusters import CLUSTERINGS
 
 from ..core.errors import InputError
-from ..core.lists import Lists
 from ..core.network_options import SequenceOptions
-from ..core.notices import Notice, counted, listed
-from ..core.options import NormOptions
-from ..io.cells import as_array, as_text
-from ..io.keys import codes
+from ..core.notices import Notice, listed
+from ..core.options import Names, NormOptions, ScoringOptions
 from ..io.names import task_in
 from ..io.reader import named_task, read_lists
+from ..lexicon.scheme import SPELLING, read_pairs
 from ..scoring.model import Model, check_timed, model_to_fit
 from ..scoring.reading import built_in, request_for
 from ..scoring.sequences import Sequences, clean
-
-
-class Groups(NamedTuple):
-    """`numbers` has each list's place in `labels`, or -1 if its label is blank."""
-
-    column: str
-    labels: list[str]
-    numbers: I64
-    notices: list[Notice]
-
-    def heading(self, taken: Iterable[str]) -> str:
-        """The name of the labels' column in a table that has these others."""
-        return f"by_{self.column}" if self.column in taken else self.column
-
-    def rows(self) -> list[I64]:
-        """The lists of each group."""
-        order = np.argsort(self.numbers, kind="stable")
-        return np.split(order, np.searchsorted(self.numbers[order], range(len(self.labels))))[1:]
+from .groups import Groups, columns_in, groups_of
 
 
 def given_model(model: Any, overrides: Any = None) -> Model:
@@ -49,14 +28,20 @@ def given_model(model: Any, overrides: Any = None) -> Model:
     return model if overrides is None else Model(model.file, overrides)
 
 
+class Read(NamedTuple):
+    sequences: Sequences
+    groups: Groups | None
+    notices: list[Notice]
+
+
 def read_sequences(
     data: Any,
     options: SequenceOptions,
     repetitions: str,
-    column: str | None = None,
+    by: Names = None,
     clusters: str | None = None,
-) -> Sequences:
-    """`repetitions` is the default. `column` will group the lists. `clusters` finds switches."""
+) -> Read:
+    """`repetitions` is the default. `by` groups the lists. `clusters` finds switches."""
     reading = options.reading
     options.scoring.refuse_norms()
     model = None if options.model is None else given_model(options.model, options.overrides)
@@ -69,47 +54,33 @@ def read_sequences(
     if others:
         tasks = listed(name or "(blank)" for name in (task, *others))
         raise InputError(f"{lists.source}: there are several tasks: {tasks}. Give --task one.")
+    columns = columns_in(by, lists)
     if options.table is not None:
         from .demographics import with_demographics
 
-        if column is None:
+        if not columns:
             raise InputError("--table has nothing to act on without a column of groups to read.")
-        lists = with_demographics(lists, NormOptions(options.table), reading, [column])
+        lists = with_demographics(lists, NormOptions(options.table), reading, columns)
     check_timed(lists.onsets is not None, options.scoring, lists.source)
+    known, literal = task and task_in(task) == task, options.scoring.checked().preset is not None
     if options.responses == "typed":
-        model = built_in(task) if task and task_in(task) == task else None
-    else:
+        model = built_in(task) if known else None
+    elif known or clusters or not _is_preset_alone(options):
         model = model or model_to_fit(lists, reading.task, options.scoring, options.overrides)
         engine = model.engine(task, f"{lists.source}: ")
-        lists = named_task(lists, (engine.name,))
+        lists, literal = named_task(lists, (engine.name,)), bool(engine.part.literal)
         if clusters and CLUSTERINGS.index(clusters) != engine.part.clustering:
             model = model.with_tasks([engine.part._replace(clustering=CLUSTERINGS.index(clusters))])
     keeps = (options.repetitions or repetitions) == "keep"
-    return clean(lists, model, options.responses or "members", keeps)
+    spelling = options.scoring.spelling
+    corrections = read_pairs(Path(spelling), SPELLING, []) if literal and spelling else []
+    sequences = clean(lists, model, options.responses, keeps, literal, corrections)
+    groups = groups_of(lists, columns) if columns else None
+    return Read(sequences, groups, [*sequences.notices(), *(groups.notices if groups else ())])
 
 
-def people_of(lists: Lists) -> I64:
-    """A number for each list's participant."""
-    return codes([as_array(lists.table["participant"])], len(lists))
-
-
-def groups_of(lists: Lists, column: str) -> Groups:
-    """Labels that differ only in case, or as 1 from 1.0, are one group. IDs are taken as typed."""
-    from .columns import labels, same_labels
-
-    cells = as_text(lists.column(column)).to_pandas()
-    column = next(n for n in (column, *lists.table.column_names) if _is_named(lists, n, column))
-    if column != "participant":
-        cells = labels(cells)
-    numbers = (cells if column == "participant" else same_labels(cells)).factorize()[0]
-    if not (numbers >= 0).any():
-        raise InputError(f'{lists.source}: the column "{column}" is blank. Name another.')
-    found, firsts = np.unique(numbers, return_index=True)
-    blank = np.flatnonzero(numbers < 0)
-    words = f'Left out {counted(len(blank), "list")} with no "{column}".'
-    notices = [Notice("no_group", words, (lists.place(row),)) for row in blank[:1]]
-    return Groups(column, cells.iloc[firsts[found >= 0]].tolist(), numbers, notices)
-
-
-def _is_named(lists: Lists, name: str, typed: str) -> bool:
-    return name in lists.table.column_names and name.casefold() == typed.casefold()
+def _is_preset_alone(options: SequenceOptions) -> bool:
+    """SNAFU's nodes need no lexicon, unless another option does."""
+    preset, others = options.scoring.preset, replace(options.scoring, preset=None)
+    needs = options.responses == "members" or options.overrides is not None
+    return preset is not None and others == ScoringOptions() and not needs

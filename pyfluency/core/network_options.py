@@ -58,8 +58,8 @@ class SequenceOptions:
     table: Any = option("FILE", "A table of groups, joined by ID and any visit.", cli=Path)
     responses: str | None = option(
         "|".join(RESPONSES),
-        "members (default): of the category; all: intrusions and unrecognized words too;"
-        " typed: each cell in lower case, with no lexicon.",
+        "members (default): of the category; all (default of --preset snafu): intrusions and"
+        " unrecognized words too; typed: each cell in lower case, with no lexicon.",
     )
     repetitions: str | None = option(
         "|".join(REPETITIONS), "Networks drop them by default, and all else keeps them."
@@ -129,6 +129,10 @@ class NetworkOptions:
     @property
     def name(self) -> str:
         return GIVEN if self.given is not None else self.method or "naive_walk"
+
+    @property
+    def stationary(self) -> bool:
+        return self.start_node != "uniform"
 
     def check_acts(self, name: str) -> None:
         if name not in NETWORK_METHODS.get(self.name, ("repetitions", "start_node")):

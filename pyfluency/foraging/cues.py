@@ -106,7 +106,8 @@ class Cues:
 def _own_choices(sequences: Sequences, words: list[str], names: list[Any]) -> I64:
     """A table may have both "hippo" and "hippopotamus". Then the response's spelling decides."""
     spelled = {word: number for number, word in enumerate(words)}
-    meant = {name: number for number, name in reversed([*enumerate(names)])} | spelled
+    meant = {name: number for number, name in reversed([*enumerate(names)])}
+    meant |= {word: number for number, word in enumerate(sequences.spelled(words))} | spelled
     responses = as_array(sequences.said["response"])
     pairs = codes([responses, as_array(sequences.nodes)], len(responses))
     firsts = np.unique(pairs, return_index=True)[1]

@@ -4,9 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from pyfluency_kernels.arrays import F64, I64
-from pyfluency_kernels.cautions import codes_of
 
-from ..cohort.sequences import Groups, people_of
+from ..cohort.groups import Groups, labelled, people_of, rows_by
 from ..core.errors import InputError
 from ..io.cells import Mask, owners_of
 from ..scoring.sequences import Sequences
@@ -57,14 +56,14 @@ def marginal_values(
     counts = np.bincount(owners[timed], minlength=len(lists))
     ratios = pauses * (counts / np.where(totals > 0, totals, 1))[owners]
     people, rows = people_of(lists)[owners], []
-    for own in groups.rows() if groups else [np.arange(len(lists))]:
+    for own in rows_by(groups, lists):
         words = np.concatenate([np.arange(*sequences.starts[i : i + 2]) for i in own])
-        used = own[counts[own] > 0]
-        theirs = codes_of(int(np.bitwise_or.reduce(sequences.cautions[used if len(used) else own])))
+        used = counts[own] > 0
+        theirs = sequences.cautions_of(own, used)
         for position, there in positions.items():
             found = words[there[words] & timed[words]]
             each, n = _means(people[found], ratios[found]), len(set(people[found].tolist()))
-            holds = {"lists_left_out": len(used) < len(own), "no_words": not n}
+            holds = {"lists_left_out": not used.all(), "no_words": not n}
             codes = [theirs, *filter(holds.get, holds), *["circular"] * (rule == "slope")]
             rows.append(
                 {
@@ -80,8 +79,5 @@ def marginal_values(
                     "cautions": ";".join(filter(None, codes)) or None,
                 }
             )
-    table = pa.Table.from_pylist(rows)
-    if groups is None:
-        return table
-    labels = pa.array(np.repeat(groups.labels, len(POSITIONS)))
-    return table.add_column(0, groups.heading(table.column_names), labels)
+    labels = np.repeat(groups.labels if groups else [], len(POSITIONS))
+    return labelled(pa.Table.from_pylist(rows), groups, labels)

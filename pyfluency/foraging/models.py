@@ -7,9 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from pyfluency_kernels.arrays import F64, I64
-from pyfluency_kernels.cautions import codes_of
 
-from ..cohort.sequences import Groups
+from ..cohort.groups import Groups, labelled
 from ..core.errors import InputError
 from ..core.keywords import refuse_any
 from ..core.network_options import FORAGING_MODELS, ForagingOptions
@@ -157,8 +156,8 @@ def foraged(
 
     def rows_of(own: I64) -> list[tuple[Any, ...]]:
         chosen = steps.take(np.concatenate([np.arange(starts[i], starts[i + 1]) for i in own]))
-        n, out, bits = len(chosen.rows), left_out[own], sequences.cautions[own]
-        shared = [codes_of(int(np.bitwise_or.reduce(bits if out.all() else bits[~out])))]
+        n, out = len(chosen.rows), left_out[own]
+        shared = [sequences.cautions_of(own)]
         shared += ["lists_left_out"] * bool(out.any() and not out.all())
         shared += ["outside_vocabulary"] * bool(outside[own].any())
         n_switches = None if timeless[own].any() or not n else int((chosen.kinds == SWITCH).sum())
@@ -188,7 +187,6 @@ def foraged(
     }
     owners = owners_of(np.arange(len(units) + 1) * len(models))
     keys = {key: lists.table[key].take(owners) for key in ("participant", "visit") if not groups}
-    if groups:
-        keys = {groups.heading(["task", *columns]): pa.array(groups.labels).take(owners)}
     task = pa.repeat(pa.scalar(sequences.task, pa.string()), len(owners))
-    return pa.table(keys | {"task": task} | columns)
+    labels = np.repeat(groups.labels if groups else [], len(models))
+    return labelled(pa.table(keys | {"task": task} | columns), groups, labels)

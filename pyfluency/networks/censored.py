@@ -19,9 +19,9 @@ import numpy as np
 from pyfluency_kernels.arrays import F64, I64, as_int
 from pyfluency_kernels.jit import routine
 
-from ..io.cells import Mask
+from ..io.cells import Mask, offsets_of
 from .compiled import short_step, shuffle, step
-from .walks import Edges, Walks, starts_of
+from .walks import Edges, Walks
 
 STRANDED = 1e-9  # a factor so small is a rounded zero
 IMPROVEMENT = 1 + 1e-9
@@ -62,22 +62,22 @@ def paths_of(walks: Walks) -> Paths:
     order = keys.argsort(kind="stable")
     first = order[keys[order].searchsorted(keys)]
     new = first == np.arange(len(first))
-    before = starts_of(new)
+    before = offsets_of(new)
     bounds = before[walks.starts]
     sizes, opening = bounds[1:] - bounds[:-1], bounds[owners]
     seen, usable = before[:-1] - opening, sizes > 1
     kept = usable[owners] & (new | (seen > 1))
     sizes, nodes = sizes[usable], walks.nodes[kept & new]
     return Paths(
-        starts_of(sizes),
+        offsets_of(sizes),
         nodes,
         np.arange(len(sizes)).repeat(sizes),
-        starts_of(np.bincount(owners[kept], minlength=len(usable))[usable]),
+        offsets_of(np.bincount(owners[kept], minlength=len(usable))[usable]),
         (before[first] - opening)[kept],
         seen[kept],
-        starts_of(np.bincount(nodes, minlength=n)),
+        offsets_of(np.bincount(nodes, minlength=n)),
         nodes.argsort(kind="stable"),
-        starts_of(sizes * (sizes + 1)),
+        offsets_of(sizes * (sizes + 1)),
     )
 
 

@@ -12,15 +12,16 @@ import pyarrow as pa
 from pyfluency_kernels.arrays import F64, I64
 
 from ..cohort.columns import FEWEST_PEOPLE, same_label
-from ..cohort.sequences import Groups
+from ..cohort.groups import Groups
 from ..core.errors import InputError
 from ..core.network_options import GIVEN, ComparisonOptions, NetworkOptions
 from ..core.notices import Notice, counted, listed
 from ..core.threads import Workers
 from ..scoring.sequences import Sequences
-from .estimate import Estimate, Found, check_usable, described, find_edges, walks_of, with_nodes
+from .estimate import check_usable, find_edges, walks_of, with_nodes
 from .matching import Design, design
 from .metrics import measure
+from .rows import Estimate, Found, described
 from .walks import Walks
 
 TESTED = ("aspl", "clustering", "modularity")
@@ -203,7 +204,7 @@ def _notices(everyone: Walks, groups: Groups, sides: I64, plan: Design) -> list[
         notices.append(Notice("paired", words))
     if len(plan.rows) < len(lengths) or plan.lengths.sum() < lengths.sum():
         words = (
-            f"Matching the groups kept {len(plan.rows):,} of {counted(len(lengths), 'list')} and"
+            f"Equating the groups kept {len(plan.rows):,} of {counted(len(lengths), 'list')} and"
             f" {plan.lengths.sum():,} of {counted(lengths.sum(), 'word')}."
         )
         notices.append(Notice("equated", words))

@@ -3,11 +3,15 @@
 from numba.extending import register_jitable
 
 from pyfluency_kernels.arrays import I64
+from pyfluency_kernels.internals.linking import OPTIONS
+
+# A kernel's options without its compiler, whose output only an entry can link, and no routine.
+_OPTIONS = {name: value for name, value in OPTIONS.items() if name != "pipeline_class"}
 
 # A step of a routine's hot loop. It cannot allocate, and so counts no references to its arrays.
-step = register_jitable(error_model="numpy", _nrt=False)
+step = register_jitable(**_OPTIONS)
 # A step so short that handing it its arrays would cost more than its work.
-short_step = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
+short_step = register_jitable(forceinline=True, **_OPTIONS)
 
 MODULUS, MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's generator
 

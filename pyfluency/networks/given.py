@@ -10,15 +10,19 @@ import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import I64
 
-from ..cohort.sequences import Groups
+from ..cohort.groups import Groups
 from ..core.errors import InputError
+from ..core.notices import Notice, counted
+from ..io.cells import as_text, matches
 from ..io.reader import read_table
 from ..io.text import opening
 from ..scoring.sequences import Sequences, plain_words, read_words
 
+_ZERO = r"^\s*-?0([.,]0*)?\s*$"
+
 
 def read_given(
-    given: Any, sequences: Sequences, groups: Groups | None
+    given: Any, sequences: Sequences, groups: Groups | None, notices: list[Notice]
 ) -> tuple[list[str], list[tuple[I64, I64, I64]]]:
     """The words of the lists and then the network's others. For each group, its nodes and ends."""
     source = str(given) if isinstance(given, str | os.PathLike) else "The given network"
@@ -34,16 +38,37 @@ def read_given(
                 " the rows of one, give --by that column, or remove it."
             )
     typed = [*columns["a"].to_pylist(), *columns["b"].to_pylist(), *lone]
-    names = plain_words(typed)
+    names = sequences.spelled(typed)
     numbers = {word: number for number, word in enumerate(sequences.words)}
     if sequences.model and not sequences.as_typed:
         entries = read_words(sequences.model, sequences.task, typed)
         names = [name if name in numbers else entry or name for name, entry in zip(names, entries)]
     nodes = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
     a, b = nodes[: len(table)], nodes[len(table) : 2 * len(table)]
+    doubts = {
+        "given_merged": (
+            len({*plain_words(typed)}) - len({*names}),
+            "Merged {} of the given network with others, as responses are. To keep them apart, give"
+            " --responses typed.",
+            "word",
+        ),
+        "given_unsaid": (
+            len(numbers) - len(sequences.words),
+            "The given network has {} that no list has.",
+            "word",
+        ),
+        "given_weightless": (
+            int(matches(as_text(columns["weight"]), _ZERO).sum()) if "weight" in columns else 0,
+            "The given network has {} of weight 0. Remove any that is not meant as an edge.",
+            "edge",
+        ),
+    }
+    notices += [
+        Notice(code, text.format(counted(n, noun))) for code, (n, text, noun) in doubts.items() if n
+    ]
     if groups is None or owners is None:
         return list(numbers), [(nodes, a, b)] * (len(groups.labels) if groups else 1)
-    places = pc.index_in(owners, pa.array(groups.labels, pa.string())).fill_null(-1).to_numpy()
+    places = pc.index_in(as_text(owners), pa.array(groups.labels)).fill_null(-1).to_numpy()
     rows = groups._replace(numbers=places).rows()
     return list(numbers), [(np.union1d(a[own], b[own]), a[own], b[own]) for own in rows]
 

@@ -7,7 +7,7 @@ import numpy as np
 from pyfluency_kernels.arrays import F64, I64
 from pyfluency_kernels.jit import routine
 
-from ..io.cells import Mask
+from ..io.cells import Mask, offsets_of
 
 
 class Walks(NamedTuple):
@@ -33,13 +33,13 @@ class Walks(NamedTuple):
     def take(self, rows: I64, lengths: I64 | None = None) -> "Walks":
         """These lists, or their first `lengths` words, with only the nodes that they hold."""
         lengths = self.starts[rows + 1] - self.starts[rows] if lengths is None else lengths
-        starts = starts_of(lengths)
+        starts = offsets_of(lengths)
         places = (self.starts[rows] - starts[:-1]).repeat(lengths) + np.arange(starts[-1])
         return self._renumbered(starts, self.nodes[places], self.people[rows])
 
     def keeping(self, kept: Mask) -> "Walks":
         """Without the other responses."""
-        return self._renumbered(starts_of(kept)[self.starts], self.nodes[kept], self.people)
+        return self._renumbered(offsets_of(kept)[self.starts], self.nodes[kept], self.people)
 
     def _renumbered(self, starts: I64, nodes: I64, people: I64) -> "Walks":
         used = np.bincount(nodes, minlength=len(self.words)) > 0
@@ -78,12 +78,6 @@ def _distinct(keys: I64) -> I64:
     keys, new = np.sort(keys), np.ones(len(keys), bool)
     new[1:] = keys[1:] != keys[:-1]
     return keys[new]
-
-
-def starts_of(lengths: I64 | Mask) -> I64:
-    starts = np.zeros(len(lengths) + 1, np.int64)
-    lengths.cumsum(out=starts[1:])
-    return starts
 
 
 @routine

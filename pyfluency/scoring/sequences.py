@@ -9,15 +9,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import I32, I64
-from pyfluency_kernels.cautions import NO_SCORES, NO_STANDING, cautions_in
+from pyfluency_kernels.cautions import NO_SCORES, NO_STANDING, cautions_in, codes_of
 from pyfluency_kernels.declarations import N_RESPONSES
 from pyfluency_kernels.verdicts import IGNORED, IS_ASIDE
-from pyfluency_kernels.words import CORRECT, REPETITION, STATUSES, UNRECOGNIZED
+from pyfluency_kernels.words import (
+    CORRECT,
+    OVERRIDE,
+    REASONS,
+    REPETITION,
+    SPELLING_FILE,
+    STATUSES,
+    UNRECOGNIZED,
+)
 
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.notices import Notice, caution_notices, counted, tallied
-from ..io.cells import Mask, as_array, blanks, lengths_of, mask, offsets_of, trimmed
+from ..io.cells import Mask, as_array, blanks, lengths_of, mask, offsets_of, owners_of, trimmed
 from .audit import caution_column
 from .model import Model
 from .reading import built_in
@@ -33,22 +41,25 @@ class Sequences:
     Attributes:
         model: What read the lists. It may be None if they are taken as typed.
         cautions: The bits of each list's cautions.
-        dropped: How many of each list's responses are not in its sequence.
+        n_outside, n_again: The responses left out as no members, and as said before.
         words: In alphabetical order.
         said: Beside `nodes`: `position`, `response`, `repeated`, `onset`, `pause` (since the
             response before), and the scorer's `switch` and `slope_switch`.
+        as_typed: Whether words keep their spelling. If `literal`, they keep only its letters.
         has_repetitions: Whether any that were said are kept.
     """
 
     lists: Lists
     model: Model | None
     cautions: I32
-    dropped: I64
+    n_outside: int
+    n_again: int
     words: list[str]
     starts: I64
     nodes: I64
     said: pa.Table
     as_typed: bool
+    literal: bool
     has_repetitions: bool
 
     @property
@@ -63,6 +74,16 @@ class Sequences:
     def left_out(self) -> Mask:
         """The lists that were not given or cannot be read. Their sequences are empty."""
         return self.cautions & NO_STANDING != 0
+
+    def cautions_of(self, rows: I64, used: Mask | None = None) -> str:
+        """Those of the lists that are used, by default the readable ones, or else of them all."""
+        bits = self.cautions[rows]
+        used = bits & NO_STANDING == 0 if used is None else used
+        return codes_of(int(np.bitwise_or.reduce(bits[used] if used.any() else bits)))
+
+    def spelled(self, words: Sequence[str]) -> list[str]:
+        """The words of a user's table, as responses are spelled when no lexicon names them."""
+        return plain_words(words, self.literal)
 
     def table(self) -> pa.Table:
         """A row for each word, and one without a word for each list that has none."""
@@ -83,35 +104,63 @@ class Sequences:
             words = f"Left out {counted(len(rows), 'list')} as {each.code}: {each.words}."
             found.append(Notice(each.code, words, (self.lists.place(rows[0]),)))
         found += caution_notices(tallied(self.cautions[~self.left_out]), "list")
-        if dropped := int(self.dropped.sum()):
-            words = (
-                f"Kept {counted(len(self.nodes), 'response')} and left out {dropped:,}."
-                " See --responses and --repetitions."
-            )
+        reasons = [
+            f"{self.n_outside:,} outside the category (see --responses)" * bool(self.n_outside),
+            f"{self.n_again:,} said before (see --repetitions)" * bool(self.n_again),
+        ]
+        if dropped := " and ".join(filter(None, reasons)):
+            words = f"Kept {counted(len(self.nodes), 'response')}, and left out {dropped}."
             found.append(Notice("responses_left_out", words))
+        spellings = pc.count_distinct(_plain(self.said["response"])).as_py()
+        if spellings > len(self.words) and not self.as_typed:
+            words = (
+                f"Read {spellings:,} spellings as {counted(len(self.words), 'word')}. To keep them"
+                " apart, give --responses typed."
+            )
+            found.append(Notice("spellings_merged", words))
         return found
 
 
-def clean(lists: Lists, model: Model | None, responses: str, repetitions: bool) -> Sequences:
-    """The sequences of lists that are all of one task."""
+def clean(
+    lists: Lists,
+    model: Model | None,
+    responses: str | None,
+    repetitions: bool,
+    literal: bool,
+    corrections: Sequence[tuple[str, str]] = (),
+) -> Sequences:
+    """The sequences of lists that are all of one task.
+
+    `literal` spells words as SNAFU does, after `corrections`: rows of a word and its misspelling.
+    """
     engine = model.engine(lists.table["task"][0].as_py()) if model else None
+    responses = responses or ("all" if literal else "members")
     if model and engine and responses != "typed":
-        own = model.cautioned(lists)
-        cautions, (starts, trail) = engine.scores(own, [N_RESPONSES], 1)[1], engine.words(own)
-        names = pc.coalesce(_entry_names(engine, trail["word"]), _plain(trail["response"]))
+        _, cautions, starts, trail = engine.scores_and_words(model.cautioned(lists), [N_RESPONSES])
+        if literal and responses == "all":
+            cautions = _cells(lists)[0]
     else:
-        cautions, starts, trail = _cells(lists, engine or built_in("animals").engine(None))
-        names = _plain(trail["response"])
-    owners = np.repeat(np.arange(len(lists)), np.diff(starts))
+        cautions, starts, trail = _cells(lists, engine)
+    names = _names(trail, engine if responses != "typed" else None, literal, corrections)
+    owners = owners_of(starts.astype(np.int64))
     status = pc.index_in(trail["status"], pa.array(STATUSES)).fill_null(len(STATUSES)).to_numpy()
     spoken = (status <= UNRECOGNIZED) & (cautions[owners] & NO_STANDING == 0)
-    wanted = spoken & (status <= REPETITION) if responses == "members" else spoken
 
     coded = as_array(names.fill_null("")).dictionary_encode()
     nodes = coded.indices.to_numpy()
-    first = _first_mentions(owners << 32 | nodes, wanted & (status != REPETITION))
-    # A second kind of one entry ("grey heron" after "blue heron") is neither new nor a repetition.
-    repeated = wanted & (first < np.arange(len(first))) & (status != CORRECT)
+    keys = owners << 32 | nodes
+    if literal:
+        # Only the same spelling is a repetition, and it is a member if its first mention is.
+        spoken &= mask(pc.not_equal(names, ""))
+        earliest = _first_mentions(keys, spoken)
+        member = np.append(status, UNRECOGNIZED)[earliest] <= REPETITION
+        opens, repeats = True, True
+    else:
+        # A second kind of one entry ("grey heron" after "blue heron") is neither.
+        member, opens, repeats = status <= REPETITION, status != REPETITION, status != CORRECT
+    wanted = spoken & member if responses == "members" else spoken
+    first = _first_mentions(keys, wanted & opens)
+    repeated = wanted & (first < np.arange(len(first))) & repeats
     kept = (first == np.arange(len(first))) | (repeated & repetitions)
 
     used = np.flatnonzero(np.bincount(nodes[kept]))
@@ -125,19 +174,21 @@ def clean(lists: Lists, model: Model | None, responses: str, repetitions: bool) 
         lists,
         model,
         cautions,
-        np.bincount(owners[spoken & ~kept], minlength=len(lists)),
+        int((spoken & ~wanted).sum()),
+        int((wanted & ~kept).sum()),
         coded.dictionary.take(used).to_pylist(),
         offsets_of(np.bincount(owners[kept], minlength=len(lists))).astype(np.int64),
         numbers[nodes[kept]],
         said.filter(kept),
-        responses == "typed",
+        responses == "typed" or literal,
+        literal,
         repetitions,
     )
 
 
-def plain_words(words: Sequence[str]) -> list[str]:
+def plain_words(words: Sequence[str], literal: bool = False) -> list[str]:
     """As responses are spelled when no lexicon names them."""
-    return _plain(pa.array(words, pa.string())).fill_null("").to_pylist()
+    return _plain(pa.array(words, pa.string()), literal).fill_null("").to_pylist()
 
 
 def read_words(model: Model, task: str | None, words: Sequence[str]) -> list[str | None]:
@@ -150,25 +201,49 @@ def read_words(model: Model, task: str | None, words: Sequence[str]) -> list[str
     return _entry_names(engine, trail["word"]).take(rows).to_pylist()
 
 
+def _names(
+    trail: pa.Table,
+    engine: TaskEngine | None,
+    literal: bool,
+    corrections: Sequence[tuple[str, str]],
+) -> pa.Array:
+    """The word that each response is. Under SNAFU's reading, only the user's files change one."""
+    typed = _plain(trail["response"], literal)
+    if engine is None:
+        return typed
+    if not literal:
+        return as_array(pc.coalesce(_entry_names(engine, trail["word"]), typed))
+    # A lexicon may have another name for the word that a spelling file gives.
+    meant = {misspelling: word for word, misspelling in corrections}
+    places = pc.index_in(typed, pa.array(list(meant), pa.string()))
+    corrected = pc.coalesce(pa.array(meant.values(), pa.string()).take(places), trail["word"])
+    names = pc.if_else(pc.equal(trail["reason"], REASONS[OVERRIDE]), trail["word"], corrected)
+    changed = pc.is_in(trail["reason"], pa.array([REASONS[SPELLING_FILE], REASONS[OVERRIDE]]))
+    return as_array(pc.coalesce(pc.if_else(changed, _plain(names, True), None), typed))
+
+
 def _entry_names(engine: TaskEngine, words: Any) -> pa.Array:
     """Entries that the rules merge, such as cow and calf, share one name."""
     names = engine.labels.words
     return names.take(engine.part.lexicon.same_as).take(pc.index_in(words, names))
 
 
-def _plain(responses: Any) -> pa.Array:
+def _plain(responses: Any, literal: bool = False) -> pa.Array:
     coded = as_array(responses).dictionary_encode()
-    spaced = pc.replace_substring_regex(coded.dictionary, r"[\s\pC]+", " ")
+    pattern, gap = (r"\PL+", "") if literal else (r"[\s\pC]+", " ")
+    spaced = pc.replace_substring_regex(coded.dictionary, pattern, gap)
     return pc.utf8_lower(trimmed(spaced)).take(coded.indices)
 
 
-def _cells(lists: Lists, judge: TaskEngine) -> tuple[I32, I32, pa.Table]:
+def _cells(lists: Lists, judge: TaskEngine | None = None) -> tuple[I32, I32, pa.Table]:
     """Cautions and an audit trail in which each cell is a response that no lexicon knows."""
     if lists.running is not None and lists.running.any():
         raise InputError(
             f"{lists.place(int(lists.running.argmax()))}: this is running text, which only a"
-            " lexicon can split into responses. Leave out --responses typed."
+            " lexicon can split into responses. Give each response a cell of its own, or leave"
+            " out --responses typed and --preset."
         )
+    judge = judge or built_in("animals").engine(None)
     cells, lengths = lists.responses.flatten(), lengths_of(lists.responses)
     starts = offsets_of(lengths).astype(np.int32)
     owners = np.repeat(np.arange(len(lists)), lengths)

@@ -34,7 +34,7 @@ def dips(said, semantic):
 
 
 def test_foragers_likelihoods_and_weights(shared):
-    fixed, fitted, weights = gaps().values()
+    fixed, fitted, weights = gaps(shared / "data/foraging").values()
     assert fixed < 1e-9 and fitted < 1e-6 and weights < 1e-4
 
 
@@ -128,6 +128,12 @@ def test_a_table_with_two_spellings_of_a_word_keeps_both():
     rows = pf.forage(lists, "animals", frequency=frequency, betas=(1, 0), models="static")
     assert np.exp(rows["log_likelihood"]).tolist() == approx([1 / 8, 2 / 8, 5 / 8])
     assert rows["cautions"][2] == "outside_vocabulary"
+
+
+def test_the_presets_words_find_their_rows():
+    frequency, said = {"polar bear": 1.0, "cat": 3.0}, [["Polar bear"]]
+    rows = pf.forage(said, "animals", preset="snafu", frequency=frequency, betas=(1, 0))
+    assert np.exp(rows["log_likelihood"]).tolist() == approx([1 / 4] * 2)
 
 
 def test_times_around_a_switch():

@@ -29,6 +29,7 @@ def test_snafus_edges_and_likelihoods(shared, name):
         ours, lost_to_rounding = pairs(network(method=method).edges), name == "simulated.csv"
         assert ours >= pairs(theirs[method])
         assert len(ours) == len(theirs[method]) + (lost_to_rounding and method == "pathfinder")
+    assert pairs(pf.network(lists, "animals", preset="snafu").edges) == pairs(theirs["naive_walk"])
     fitted = network(method="uinvite")
     walks, words = fitted._found[0].walks, np.array(fitted.words)
     a, b, _ = Problem(walks, True).repaired(conceptual(walks)).edges
@@ -112,6 +113,24 @@ def test_a_given_network_is_read_as_responses_are():
     assert net.log_likelihood == pytest.approx(math.log(1 / 6 * 1 / 2))
     broken = pf.network(lists, "animals", given=nx.Graph([("hippo", "dog"), ("cat", "dog")]))
     assert broken.log_likelihood == -math.inf and "impossible" in broken.metrics["cautions"]
+
+
+def test_a_given_network_says_where_it_does_not_fit_the_lists(caplog):
+    given = pd.DataFrame({"a": "dog", "b": ["cat", "cats", "ox"], "weight": [1, 0.5, 0]})
+    net = pf.network([["dog", "cat", "cow"]], "animals", given=given)
+    assert net.metrics["cautions"] == "words_added;disconnected;impossible"
+    for words in ("Merged 1 word", "1 word that no list has", "1 edge of weight 0"):
+        assert words in caplog.text
+
+
+def test_several_columns_make_groups():
+    data = pd.DataFrame({"id": [1, 1, 2, 3], "visit": [1, 2, 1, 1], "arm": ["a", "a", "A", None]})
+    data["responses"] = "dog, cat"
+    for by in ("arm,visit", ["arm", "visit"]):
+        rows = pf.network(data, "animals", by=by).metrics
+        assert dict(zip(rows["arm,visit"], rows["n_lists"])) == {"a/1": 2, "a/2": 1}
+        fits = pf.forage(data, "animals", by=by, models="static")
+        assert fits["arm,visit"].tolist() == ["a/1", "a/2"]
 
 
 def test_a_command_can_be_repeated_and_its_edges_given_back(run):

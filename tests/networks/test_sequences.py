@@ -83,3 +83,52 @@ def test_similarities_are_those_that_the_scorer_averages(kind, measure):
 
 def test_a_word_outside_the_lexicon_has_no_similarity():
     assert pf.similarities("dog,table").notna().to_numpy().tolist() == [[True, False], [False] * 2]
+
+
+@pytest.mark.parametrize("task", [None, "animals", "tools"])
+def test_the_preset_keeps_words_as_snafu_does(task):
+    said = ["Polar Bear", "hippo", "hippopotamus", "cats", "table", "qzx", "Table!", "42"]
+    found = pf.sequences([said, ["refused"]], task, preset="snafu")
+    assert " ".join(found["word"][:-1]) == "polarbear hippo hippopotamus cats table qzx table"
+    assert found["repeated"][:-1].tolist() == [False] * 6 + [True]
+    assert found["cautions"].fillna("").tolist() == [""] * 7 + ["not_given"]
+
+
+def test_the_preset_takes_a_scheme_and_a_spelling_file(tmp_path):
+    (tmp_path / "pets.csv").write_text("pet,dog\npet,cat\npet,guinea pig\npet,rat\n")
+    (tmp_path / "typos.csv").write_text("guinea pig,ginnypig\n")
+    files = {"scheme": tmp_path / "pets.csv", "spelling": tmp_path / "typos.csv"}
+    said = [["dog", "ginny pig", "table", "cat", "table", "rat", "Guinea-pig"]]
+    for responses, words in [
+        (None, "dog guineapig table cat table rat guineapig"),
+        ("members", "dog guineapig cat rat guineapig"),
+    ]:
+        found = pf.sequences(said, preset="snafu", responses=responses, **files)
+        assert " ".join(found["word"]) == words
+
+
+def test_the_preset_corrects_to_the_spelling_files_own_word(tmp_path):
+    (tmp_path / "typos.csv").write_text("hippo,hipo\n")
+    found = pf.sequences(
+        [["hipo", "cat"]], "animals", preset="snafu", spelling=tmp_path / "typos.csv"
+    )
+    assert found["word"].tolist() == ["hippo", "cat"]
+
+
+def test_the_preset_gives_snafus_cleaned_lists(shared):
+    folder, expected = shared / "data/snafu", pd.read_csv(shared / "data/networks/lists.csv")
+    files = {
+        "scheme": folder / "animals_snafu_scheme.csv",
+        "spelling": folder / "animals_snafu_spellfile.csv",
+    }
+    # These lists were made with SNAFU's removal of intrusions and repetitions.
+    keywords = {"preset": "snafu", "responses": "members", "repetitions": "drop"}
+    found = pf.sequences(folder / "sample.csv", "animals", **files, **keywords)
+    own = found[found["participant"].isin(expected["participant"])]
+    assert own["word"].tolist() == expected["response"].tolist()
+
+
+def test_notices_say_what_was_left_out_or_merged(caplog):
+    pf.network([["hippo", "table", "cat", "cats", "dog"], ["hippopotamus", "dog"]], "animals")
+    assert "1 outside the category" in caplog.text and "1 said before" in caplog.text
+    assert "Read 4 spellings as 3 words" in caplog.text
