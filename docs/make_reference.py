@@ -17,6 +17,7 @@ from pyfluency.api.networks import Comparison, Network, Networks
 from pyfluency.cli import make_app
 from pyfluency.core import network_options, options, study_options
 from pyfluency.evaluation.result import Evaluation
+from pyfluency.predict.visit import VisitRisk
 from pyfluency.scoring.task import ListScore
 from pyfluency_kernels.cautions import CAUTIONS, EFFECTS
 from pyfluency_kernels.declarations import GROUP_NOTES, GROUPS, MEASURES
@@ -25,17 +26,35 @@ WRITTEN = "<!-- Written by `python -m docs.make_reference`. Edit the code. -->\n
 INTRODUCTION = """\
 # Measures
 
-Measures come in groups. Ask for groups by name, or for `all`:
+This page defines each column that `pyfluency score` can write. The [glossary](glossary.md) explains
+terms such as member, subcategory and onset. Measures come in groups. Ask for groups by name, or for
+`all`:
 
 ```sh
 pyfluency score cohort.csv --measures counts,timing,graph -o scores.csv
 ```
 
 A value that is undefined for a list is missing, never 0. Most measures change with the length of a
-list, so adjust for `n_correct` before reading one as more than that. The groups [`norms`](norms.md)
-and [`change`](change.md) have pages of their own, and are not part of `all`.
+list, so adjust for `n_correct` before you conclude that one shows anything more than the count
+does. The groups [`norms`](norms.md) and [`change`](change.md) have pages of their own, and are not
+part of `all`.
 
-[Benchmarks](benchmarks.md#measures) has what each group costs.
+[Benchmarks](benchmarks.md#measures) says how long each group takes to compute.
+"""
+PYTHON_INTRODUCTION = """\
+# Python reference
+
+This page lists the public functions and classes. `pf` stands for `import pyfluency as pf`, and
+`archive` for `from pyfluency import archive`. A class with neither prefix is a result that a call
+returns. Many calls take further [keywords](#keywords), which are listed in groups at the end. The
+[glossary](glossary.md) explains the terms.
+"""
+COMMANDS_INTRODUCTION = """\
+# Command reference
+
+This page lists every command with its options. Options that several commands share are listed once,
+in groups at the end, and each command links to its groups after "Also". For a worked example see
+[A first analysis](first-analysis.md), and for the terms the [glossary](glossary.md).
 """
 
 
@@ -77,7 +96,7 @@ def _table(heading: str, rows: list[tuple[str, str]]) -> str:
 
 def _described(name: str, thing: Any, level: int) -> Iterator[str]:
     """A call, its docstring, and for a class its own methods."""
-    made_for_you = thing in (pf.InputError, Comparison, Network, Networks)
+    made_for_you = thing in (pf.InputError, Comparison, Network, Networks, VisitRisk)
     call = inspect.Signature() if made_for_you else inspect.signature(thing)
     shown = [p.replace(annotation=p.empty) for p in call.parameters.values() if p.name != "self"]
     call = re.sub(r"=\w+Options\(.*?\)", "=...", str(inspect.Signature(shown)))
@@ -94,10 +113,11 @@ def _described(name: str, thing: Any, level: int) -> Iterator[str]:
 
 def python_page() -> str:
     names = {f"pf.{name}": getattr(pf, name) for name in pf.__all__ if name[0] != "_"}
-    names |= {f"archive.{f.__name__}": f for f in (archive.score_files, archive.score_dask)}
+    in_bulk = archive.score_files, archive.score_dask, archive.predict_files, archive.predict_dask
+    names |= {f"archive.{f.__name__}": f for f in in_bulk}
     names |= {"pf.Scorer.save": pf.Scorer.save, "Evaluation": Evaluation, "ListScore": ListScore}
-    names |= {kind.__name__: kind for kind in (Comparison, Network, Networks)}
-    sections = [f"{WRITTEN}# Python reference\n\nFurther [keywords](#keywords) come in groups.\n"]
+    names |= {kind.__name__: kind for kind in (Comparison, Network, Networks, VisitRisk)}
+    sections = [WRITTEN + PYTHON_INTRODUCTION]
     for name in sorted(names, key=lambda name: (name[:2] != "pf", name.lower())):
         sections += _described(name, names[name], 2)
     sections.append("## Keywords\n")
@@ -114,7 +134,7 @@ def python_page() -> str:
 
 def commands_page() -> str:
     """A group of options that several commands share is given once."""
-    sections, shared = [f"{WRITTEN}# Command reference\n"], {}
+    sections, shared = [WRITTEN + COMMANDS_INTRODUCTION], {}
     for name, command in typer.main.get_command(make_app([])).commands.items():
         panels: dict[str | None, list[tuple[str, str]]] = {}
         for each in command.params:

@@ -1,4 +1,4 @@
-"""The built-in lexicons' source files, as docs/lexicons.md describes them."""
+"""The built-in lexicons' source files, as docs/lexicon-files.md describes them."""
 
 import csv
 import tomllib

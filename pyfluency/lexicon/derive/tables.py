@@ -1,4 +1,4 @@
-"""The arrays of a family's derived.npz, as docs/lexicons.md describes them."""
+"""The arrays of a family's derived.npz, as docs/lexicon-files.md describes them."""
 
 import numpy as np
 from numpy.typing import NDArray
