@@ -35,9 +35,11 @@ def build(
             f'There is no target "{triple or name}". Use one of: {", ".join(TARGETS)}.'
         )
     target, native = TARGETS[name], name == target_name()
-    levels = ("x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4") * name.startswith("x86_64")
-    if cpu not in (None, *levels, *["native"] * native):
-        choices = ", ".join([*["native"] * native, *levels]) or "the default alone"
+    cpus = ["native"] if native else []
+    if name.startswith("x86_64"):
+        cpus += ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"]
+    if cpu not in (None, *cpus):
+        choices = ", ".join(cpus) or "the default alone"
         raise BuildError(f"--cpu {cpu} does not suit the target {name}, which takes: {choices}.")
     cc, ar = _tools(target, native)
 

@@ -32,9 +32,9 @@ def companions(target: str) -> dict[str, str]:
         sources |= _folder("javascript", "lib")
         noticed.append("lib")
     else:
-        sources |= _folder("dotnet", "dotnet") | (
-            {} if "ios" in target else _folder("java", "java")
-        )
+        sources |= _folder("dotnet", "dotnet")
+        if "ios" not in target:
+            sources |= _folder("java", "java")
     if has_r(target):
         sources |= _folder("r", R_PACKAGE) | {
             f"{R_PACKAGE}/src/pyfluency.h": PACKAGE / "c/pyfluency.h"

@@ -149,9 +149,11 @@ class Model:
 
     def score(self, task: str, responses: AnyList) -> Scores:
         self._enter(task, responses)
-        names = self._scores[self._find(task)]
+        return self._scored(self._library.c.pf_list_score, self._scores[self._find(task)])
+
+    def _scored(self, score: Any, names: list[str]) -> Scores:
         scores = self._library.ffi.new("double[]", len(names))
-        self._check(self._library.c.pf_list_score(self.work, scores, len(names)))
+        self._check(score(self.work, scores, len(names)))
         found = self._library.c.pf_list_cautions(self.work)
         return Scores(zip(names, scores), self._library.cautions(found))
 
@@ -187,9 +189,7 @@ class Model:
             self._enter(task, responses)
             self._check(c.pf_total_add(self.work))
             names = self._scores[self._find(task)]
-        scores = self._library.ffi.new("double[]", len(names))
-        self._check(c.pf_total_score(self.work, scores, len(names)))
-        return Scores(zip(names, scores), self._library.cautions(c.pf_list_cautions(self.work)))
+        return self._scored(c.pf_total_score, names)
 
     def change(
         self, first_count: float, n_earlier: int = 1, days: float = math.nan

@@ -18,6 +18,7 @@ from pyfluency_kernels.status import MESSAGES
 from ..cohort.cohort import Cohort
 from ..cohort.scores import with_scores
 from ..core.errors import InputError
+from ..core.model_file import component_names
 from ..core.study_options import FitOptions
 from ..learn.fitting import fit
 from ..learn.ica import fit_projection, project_lists, top_pairs
@@ -69,7 +70,8 @@ class _Classifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> NDArray:
         check_is_fitted(self)
         found = self.fitted_.predict(self._cohort(X, None, None), explain=False)
-        for row in np.flatnonzero(found.status)[:1]:
+        if found.status.any():
+            row = np.flatnonzero(found.status)[0]
             raise InputError(f"Row {row} of X: {MESSAGES[found.status[row]]}. Leave it out.")
         return self.classes_[(found.risk > 0.5).astype(np.intp)]
 
@@ -181,7 +183,7 @@ class ProximityICA(TransformerMixin, BaseEstimator):
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
-        return np.array([f"ica_{k + 1:02}" for k in range(self.n_components_)], object)
+        return np.array(component_names(self.n_components_), object)
 
     def top_pairs(self, n: int = 10) -> list[list[tuple[str, str, float]]]:
         """For each component, its `n` word pairs of largest absolute loading."""

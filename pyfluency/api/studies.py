@@ -7,7 +7,6 @@ import pandas as pd
 
 from pyfluency_kernels.norms import TERMS
 
-from ..cohort.demographics import with_demographics
 from ..core.keywords import names_in, typed
 from ..core.notices import tell
 from ..core.options import Names, NormOptions, ReadOptions, ScoringOptions
@@ -15,11 +14,9 @@ from ..core.study_options import Analyses, CohortOptions, FitOptions, OutcomeOpt
 from ..evaluation.evidence import findings
 from ..evaluation.result import Evaluation
 from ..evaluation.study import evaluated
-from ..io.reader import read_lists
-from ..learn.norms import controls_of, with_norms
+from ..learn.norms import normed
 from ..learn.training import trained
-from ..scoring.model import Model, model_to_fit
-from ..scoring.reading import request_for
+from ..scoring.model import Model
 from .scorer import Scorer
 
 
@@ -79,15 +76,7 @@ def fit_norms(
         keywords: `NormOptions` and `ReadOptions`.
     """
     reading, options = typed(fit_norms, keywords, ReadOptions, NormOptions)
-    lists = with_demographics(
-        read_lists(data, request_for(reading, scoring=scorer)),
-        options,
-        reading,
-        [*(controls or {})],
-    )
-    model = scorer or model_to_fit(
-        controls_of(lists, controls or {}), reading.task, ScoringOptions()
-    )
-    root = with_norms(model, lists, controls or {}, names_in(adjust), options)
-    tell([*lists.notices, *model.closing_notices()])
-    return Scorer.from_parts(root, model.overrides)
+    base = scorer or ScoringOptions()
+    model, notices = normed(data, base, controls or {}, names_in(adjust), reading, options)
+    tell(notices)
+    return Scorer.from_bytes(model.file, model.overrides)

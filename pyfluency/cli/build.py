@@ -1,3 +1,5 @@
+"""`pyfluency build`."""
+
 import logging
 from pathlib import Path
 from typing import Annotated

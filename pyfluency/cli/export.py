@@ -1,3 +1,5 @@
+"""`pyfluency export`."""
+
 from typing import Annotated
 
 import typer
@@ -19,6 +21,7 @@ def export(
 ) -> None:
     """Write a scoring-only model for a host, such as a tablet app."""
     check_outputs([], [output], scoring.files(), force)
-    file = model_file(names_in(",".join(task)), scoring, notices := list[Notice]())
+    notices = list[Notice]()
+    file = model_file(names_in(",".join(task)), scoring, notices)
     tell(notices)
     Model(file).save(output)

@@ -1,3 +1,5 @@
+"""`pyfluency info`."""
+
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -31,7 +33,7 @@ def info(
             task: f"{len(model.entries(task))} words, {len(model.score_names(task))} scores"
             for task in model.tasks
         },
-        "language": model.engine(model.tasks[0]).language or None if model.tasks else None,
+        "language": model.language or None,
         "predicts": model.parts.predictor is not None,
         **model.card,
     }
@@ -50,4 +52,6 @@ def _in_words(value: Any) -> str:
         return ", ".join(map(_in_words, value)) or "none"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:.4g}" if isinstance(value, float) else "none" if value is None else str(value)
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return "none" if value is None else str(value)

@@ -1,18 +1,16 @@
+"""`pyfluency norms`."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..cohort.demographics import with_demographics
 from ..core.errors import InputError
 from ..core.keywords import names_in
 from ..core.notices import tell
 from ..core.options import NormOptions, ReadOptions, ScoringOptions
 from ..io.guarding import check_outputs
-from ..io.reader import read_lists
-from ..learn.norms import controls_of, with_norms
-from ..scoring.model import Model, check_timed, model_to_fit
-from ..scoring.reading import request_for
+from ..learn.norms import normed
 from .options import Force, Inputs, ModelOutput, OverridesFile, expand_options, model_or_options
 
 
@@ -43,11 +41,7 @@ def norms(
     if controls is not None and "=" not in controls:
         raise InputError(f'--controls is "{controls}". Give a column and a value: group=control.')
     marks = dict([controls.partition("=")[::2]]) if controls else {}
-    request = request_for(reading, scoring=base)
-    lists = with_demographics(read_lists(inputs, request), options, reading, [*marks])
-    if not isinstance(base, Model):
-        check_timed(lists.onsets is not None, scoring, lists.source)
-        base = model_to_fit(controls_of(lists, marks), reading.task, scoring, overrides)
-    root = with_norms(base, lists, marks, names_in(adjust.lower()), options)
-    tell([*lists.notices, *base.closing_notices()])
-    Model.from_parts(root).save(output)
+    terms = names_in(adjust.lower())
+    fitted, notices = normed(inputs, base, marks, terms, reading, options, overrides)
+    tell(notices)
+    fitted.save(output)

@@ -56,7 +56,7 @@ def expand_options(command: Callable[..., None]) -> Callable[..., None]:
 def _parameter(group: type, each: Field) -> Parameter:
     """Each option with a value takes a list, since Typer would keep only the last of several."""
     about, panel = each.metadata, str(group.__doc__).partition(".")[0]
-    flags = [flag(each.name), "--outcomes"][: 1 + (each.name == "table")]
+    flags = ["--table", "--outcomes"] if each.name == "table" else [flag(each.name)]
     shown = typer.Option(
         *flags, help=about["help"], metavar=about["metavar"], rich_help_panel=panel
     )

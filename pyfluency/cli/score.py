@@ -32,10 +32,8 @@ def score(
     overrides: OverridesFile = None,
 ) -> None:
     """Score word lists: a row for each list."""
-    base, protect = (
-        model_or_options(model, scoring, overrides),
-        [*scoring.files(), model, overrides],
-    )
+    base = model_or_options(model, scoring, overrides)
+    protect = [*scoring.files(), model, overrides]
     with _progress_bar() as progress:
         summary = score_archive(
             base, inputs, output, reading, outputs, norms, progress, protect, overrides

@@ -1,3 +1,5 @@
+"""`pyfluency train`."""
+
 from typing import Annotated
 
 import typer

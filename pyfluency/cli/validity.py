@@ -1,3 +1,5 @@
+"""`pyfluency validity`."""
+
 from ..core.notices import tell
 from ..core.study_options import Analyses, CohortOptions
 from ..evaluation.evidence import findings
@@ -20,6 +22,7 @@ def validity(
     check_outputs([output], [], [*inputs, *cohort.files()], force)
     table, notices = findings(inputs, cohort, asked)
     tell(notices)
-    for name, digits in () if output else DIGITS.items():
-        table[name] = [float(f"{value:.{digits}g}") for value in table[name]]
+    if not output:
+        for name, digits in DIGITS.items():
+            table[name] = [float(f"{value:.{digits}g}") for value in table[name]]
     write_table(table, output)

@@ -79,11 +79,10 @@ def without_codes(cohort: Cohort, names: Sequence[str], missing: Any) -> Cohort:
         if find_levels(table[name]) is None:
             wrong = _impossible(numbers(table, name, cohort.source), *limits_of(name))
             table[name] = table[name].mask(wrong)
-            text = f'Took {counted(wrong.sum(), "impossible value")} of "{name}" for blank.'
-            notices += [
-                Notice("codes", text, (place(table, row, cohort.source),))
-                for row in np.flatnonzero(wrong)[:1]
-            ]
+            if wrong.any():
+                text = f'Took {counted(wrong.sum(), "impossible value")} of "{name}" for blank.'
+                first = place(table, int(wrong.argmax()), cohort.source)
+                notices.append(Notice("codes", text, (first,)))
     return replace(cohort, table=table).noting(*notices)
 
 

@@ -94,11 +94,9 @@ class Cohort:
 
     @property
     def disordered(self) -> NDArray[np.bool_]:
-        return (
-            np.zeros(len(self), bool)
-            if self.order_doubts is None
-            else self.order_doubts.astype(bool)
-        )
+        if self.order_doubts is None:
+            return np.zeros(len(self), bool)
+        return self.order_doubts.astype(bool)
 
     @property
     def labelled(self) -> NDArray[np.bool_]:
@@ -131,11 +129,9 @@ class Cohort:
         """The lists of the rows that have one for this task."""
         assert self.lists is not None
         index = self.list_index[task][self.present(task)]
-        return (
-            self.lists
-            if np.array_equal(index, np.arange(len(self.lists)))
-            else self.lists.take(index)
-        )
+        if np.array_equal(index, np.arange(len(self.lists))):
+            return self.lists
+        return self.lists.take(index)
 
     def task_scores(
         self, task: str, places: Sequence[int], threads: int | None = 1, known: Scores | None = None

@@ -113,10 +113,12 @@ def encode(
             coded = [code.get(same_label(label), np.nan) for label in distinct.tolist()]
             matrix[:, index] = np.append(coded, np.nan)[cells]
         unread = np.flatnonzero(np.isnan(matrix[:, index]) & text.notna().to_numpy() & strict)
-        matrix[unread, index] = np.nan if refuse else np.inf
-        for row in unread[: refuse and known is not None]:
+        if not refuse:
+            matrix[unread, index] = np.inf
+        elif known is not None and unread.size:
+            row = unread[0]
             raise InputError(
                 f'{place(rows, row, source)}: "{name}" is "{text.iloc[row]}", which the model was '
-                f"not trained on. Use one of: {listed(known or ())}."
+                f"not trained on. Use one of: {listed(known)}."
             )
     return matrix

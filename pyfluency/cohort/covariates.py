@@ -93,10 +93,11 @@ def with_covariates(cohort: Cohort, names: list[str]) -> Cohort:
             )
     for name in names:
         known = set(map(same_label, find_levels(rows[name]) or ()))
-        for word in [word for word in _SPELLED_OUT if {word, word[0]} <= known]:
-            raise InputError(
-                f'{source}: "{name}" has both "{word[0]}" and "{word}". Write it one way.'
-            )
+        for word in _SPELLED_OUT:
+            if {word, word[0]} <= known:
+                raise InputError(
+                    f'{source}: "{name}" has both "{word[0]}" and "{word}". Write it one way.'
+                )
     levels = [common_levels(rows[name], cohort.person) for name in names]
     if rare := tuple(name for name, own in zip(names, levels) if own != find_levels(rows[name])):
         text = (

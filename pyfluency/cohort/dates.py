@@ -1,6 +1,7 @@
 """Visit labels as dates, in each way that they can be read."""
 
 import re
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -10,7 +11,8 @@ from dateutil import parser
 from numpy.typing import NDArray
 
 Key = tuple[float, ...]
-READINGS = ("day first", "month first", "year first", "as a number")
+DATE_ORDERS, AS_NUMBER = ("day first", "month first", "year first"), "as a number"
+READINGS = (*DATE_ORDERS, AS_NUMBER)
 NO_DATE = re.compile(r"^(1899|1900|9999)[-/.]|[-/.](1899|1900|9999)\b")
 _QUARTER = re.compile(r"(?i)(?:q([1-4])\W*(\d{4})|(\d{4})\W*q([1-4]))")
 _THREE_NUMBERS = re.compile(r"(\d{1,4})([-/. ])(\d{1,2})\2(\d{1,4})\b(.*)")
@@ -30,7 +32,7 @@ def as_date(label: str) -> dict[str, Key]:
     """A key for each of READINGS under which the label is a date."""
     if quarter := _QUARTER.fullmatch(label):
         month, year = 3 * int(quarter[1] or quarter[4]), int(quarter[2] or quarter[3])
-        return dict.fromkeys(READINGS[:3], (year, month))
+        return dict.fromkeys(DATE_ORDERS, (year, month))
     if label.isdecimal():
         return _run_together(label)
     if numbers := _THREE_NUMBERS.fullmatch(label):
@@ -41,7 +43,7 @@ def as_date(label: str) -> dict[str, Key]:
     if re.fullmatch(r"-?[\d.,]+", label):
         return {}
     key = _parsed(label)
-    return dict.fromkeys(READINGS[:3], key) if key else {}
+    return dict.fromkeys(DATE_ORDERS, key) if key else {}
 
 
 def _run_together(digits: str) -> dict[str, Key]:
@@ -54,7 +56,7 @@ def _run_together(digits: str) -> dict[str, Key]:
         "month first": (d[4:], d[:2], d[2:4]),
         "year first": (d[:year], d[year:-2], d[-2:]),
     }
-    return _each_way(ways, "") | ({"as a number": (int(digits),)} if year == 2 else {})
+    return _each_way(ways, "") | ({AS_NUMBER: (int(digits),)} if year == 2 else {})
 
 
 def _each_way(ways: dict[str, tuple[str, str, str]], clock: str) -> dict[str, Key]:
@@ -68,7 +70,7 @@ def _each_way(ways: dict[str, tuple[str, str, str]], clock: str) -> dict[str, Ke
     keys = {reading: key for reading, key in keys.items() if key}
     # A year of four digits that comes first leaves no doubt, whatever the other labels are.
     sure = len(ways["year first"][0]) == 4 and list(keys) == ["year first"]
-    return dict.fromkeys(READINGS[:3], keys["year first"]) if sure else keys
+    return dict.fromkeys(DATE_ORDERS, keys["year first"]) if sure else keys
 
 
 def _parsed(text: str) -> Key:
@@ -80,12 +82,17 @@ def _parsed(text: str) -> Key:
     return one.timetuple()[:6] if one == other else ()
 
 
+def shared_readings(dates: Collection[dict[str, Key]], among: Sequence[str]) -> list[str]:
+    """The readings that all these results of `as_date` allow."""
+    return [reading for reading in among if all(reading in keys for keys in dates)]
+
+
 def runs_backwards(dates: pd.Series, person: NDArray) -> NDArray[np.bool_]:
     """Which rows are dated before their person's row above, however the dates are read."""
     cells, distinct = pd.factorize(dates)
     keys = [as_date(label) for label in distinct.tolist()]
     found = []
-    for reading in [r for r in READINGS[:3] if all(r in each for each in keys if each)]:
+    for reading in shared_readings([*filter(None, keys)], DATE_ORDERS):
         ranks = {key: i for i, key in enumerate(sorted({each[reading] for each in keys if each}))}
         order = np.array([*(ranks.get(each.get(reading, ()), np.nan) for each in keys), np.nan])
         found.append(np.r_[False, (np.diff(order[cells]) < 0) & (np.diff(person) == 0)])

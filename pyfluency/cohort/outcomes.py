@@ -41,7 +41,8 @@ class Outcome(OutcomeOptions):
                 raise InputError(f"--by is the size of the {derive}: give a number above 0.")
         elif by is not None:
             raise InputError("--by goes with --derive rise or --derive fall.")
-        at = str(at_visit if at_visit is not None else 1 if derive else "all")
+        usual = 1 if derive else "all"
+        at = str(usual if at_visit is None else at_visit)
         if at != "all" and not (at.isdecimal() and int(at) > 0):
             raise InputError(f'--at-visit "{at}" is not known. Use 1, 2, ... or all.')
         at_visit = at if at == "all" else int(at)

@@ -52,8 +52,9 @@ class Results:
         self.pieces = model.scored(lists, needed, threads, with_words or reported)
         if wanted.totals:
             self.pieces += totals_of(self.pieces, [*map(model.engine, model.tasks)])
-        for piece in self.pieces if wanted.norms else ():
-            piece.standings = standings_of(piece, options)
+        if wanted.norms:
+            for piece in self.pieces:
+                piece.standings = standings_of(piece, options)
         if wanted.change or (reported and has_change(model)):
             from .retests import changes_of
 
@@ -72,10 +73,8 @@ class Results:
 
     def known_scores(self, task: str, places: Sequence[int], rows: I64) -> tuple[F64, I32]:
         """[place, row] of some lists of a task, and their cautions."""
-        scores, found = (
-            np.empty((len(places), len(self.lists))),
-            np.empty(len(self.lists), np.int32),
-        )
+        scores = np.empty((len(places), len(self.lists)))
+        found = np.empty(len(self.lists), np.int32)
         for piece in (piece for piece in self.pieces if piece.name == task):
             scores[:, piece.places] = [piece.scores[place] for place in places]
             found[piece.places] = piece.cautions

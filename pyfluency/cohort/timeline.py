@@ -16,7 +16,7 @@ from ..core.options import NormOptions
 from ..io.cells import as_text
 from ..io.keys import visit_codes
 from ..io.names import spaced
-from .dates import NO_DATE, READINGS, as_date
+from .dates import AS_NUMBER, DATE_ORDERS, NO_DATE, as_date, shared_readings
 from .joining import VISIT_DATE, in_visit_order
 from .visits import days_in
 
@@ -77,8 +77,8 @@ def _days(labels: pd.Series, serials: bool) -> F64:
     """
     cells, distinct = pd.factorize(labels.str.strip())
     keys = [{} if NO_DATE.search(label) else as_date(label) for label in distinct.tolist()]
-    keys = [{} if READINGS[3] in each else each for each in keys]
-    usual = [r for r in READINGS[:3] if all(r in each for each in keys if each)] or READINGS[:3]
+    keys = [{} if AS_NUMBER in each else each for each in keys]
+    usual = shared_readings([*filter(None, keys)], DATE_ORDERS) or DATE_ORDERS
     # 01/02/20 could be in 2001, but nobody means that.
     readings = [r for r in usual if r != "year first"] or usual
     found = [{date(*map(int, (*each[r], 1)[:3])) for r in readings if r in each} for each in keys]

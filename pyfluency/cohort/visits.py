@@ -12,7 +12,7 @@ from ..core.keywords import names_in
 from ..core.notices import listed
 from ..core.options import Names
 from .columns import same_label
-from .dates import NO_DATE, READINGS, Key, as_date
+from .dates import AS_NUMBER, NO_DATE, READINGS, Key, as_date, shared_readings
 
 _NUMBER = re.compile(r"(?:(?<![\w-])-)?\d+(?:[.,]\d+)?")
 _STAGES = {
@@ -49,8 +49,8 @@ def visit_orders(people: Sequence[Sequence[str]], given: Names = None) -> list[l
     if all(len(visits) < 2 for visits in people):
         return [list(visits) for visits in people]
     # Anyone's 31/12 shows that the file has the day first, unless another's 12/31 denies it.
-    dates = [keys for label in labels if (keys := as_date(label)) and READINGS[3] not in keys]
-    usual = [reading for reading in READINGS if all(reading in keys for keys in dates)] or READINGS
+    dates = [keys for label in labels if (keys := as_date(label)) and AS_NUMBER not in keys]
+    usual = shared_readings(dates, READINGS) or READINGS
     orders: list[list[str] | str] = []
     for visits in people:
         try:
@@ -62,12 +62,12 @@ def visit_orders(people: Sequence[Sequence[str]], given: Names = None) -> list[l
 
 def _in_order(visits: Sequence[str], ranks: dict[str, int], usual: Sequence[str]) -> list[str]:
     if ranks:
-        for label in [label for label in visits if same_label(label) not in ranks]:
-            raise InputError(f'the visit "{label}" is not in --visit-order')
+        if unranked := [label for label in visits if same_label(label) not in ranks]:
+            raise InputError(f'the visit "{unranked[0]}" is not in --visit-order')
         return sorted(visits, key=lambda label: ranks[same_label(label)])
     _check_labels(visits)
     dates = list(map(as_date, visits))
-    if any(keys and READINGS[3] not in keys for keys in dates) or all(dates):
+    if any(keys and AS_NUMBER not in keys for keys in dates) or all(dates):
         return _by_date(dict(zip(visits, dates)), usual)
     hyphens = {bool(re.search(r"[^\W\d]-\d", label)) for label in visits if re.search(r"\d", label)}
     counted = {label: _as_counted(label, signed=len(hyphens) > 1) for label in visits}
@@ -89,7 +89,7 @@ def _check_labels(visits: Sequence[str]) -> None:
 
 
 def _by_date(dates: dict[str, dict[str, Key]], usual: Sequence[str]) -> list[str]:
-    fitting = [reading for reading in READINGS if all(reading in keys for keys in dates.values())]
+    fitting = shared_readings(dates.values(), READINGS)
     readings = [reading for reading in fitting if reading in usual] or fitting
     if len(readings) > 1 and not all(label.replace("-", "").isdecimal() for label in dates):
         readings = [reading for reading in readings if reading != "year first"]
@@ -124,7 +124,9 @@ def _as_counted(label: str, signed: bool) -> Counted:
 def days_in(label: str) -> float:
     """The time that a label such as "baseline" or "month 6" states, or NaN."""
     stage, stem, numbers = _as_counted(label, False)
-    return numbers[0] if stem == "time" else 0.0 if (stage, stem, numbers) == (-1, "", ()) else nan
+    if stem == "time":
+        return numbers[0]
+    return 0.0 if (stage, stem, numbers) == (-1, "", ()) else nan
 
 
 def _is_before(a: Counted, b: Counted) -> bool:

@@ -43,8 +43,8 @@ def filled(group: Any, values: Mapping[str, Any]) -> Any:
 def typed(function: Callable[..., Any], keywords: Mapping[str, Any], *groups: type) -> list[Any]:
     """The groups of options that a public function's further keywords fill in."""
     known = [each.name for group in groups for _, each in options_of(group)]
-    for name in [name for name in keywords if name not in known]:
-        own = signature(function).parameters.values()
+    if unknown := [name for name in keywords if name not in known]:
+        name, own = unknown[0], signature(function).parameters.values()
         known += [parameter.name for parameter in own if parameter.kind != parameter.VAR_KEYWORD]
         mend = nearest(name, known)
         if name in ELSEWHERE and not any(other.startswith(name) for other in known):
@@ -75,11 +75,14 @@ def choose(what: str, value: str, choices: Sequence[str]) -> str:
 
 def names_in(given: str | Iterable[str] | None) -> list[str]:
     """Names given as a list, or in one string with commas."""
-    parts = given.split(",") if isinstance(given, str) else () if given is None else given
+    if given is None:
+        return []
+    parts = given.split(",") if isinstance(given, str) else given
     return list(dict.fromkeys(part.strip() for part in parts if part.strip()))
 
 
 def refuse_any(problems: Mapping[str, object]) -> None:
     """Raise the first message whose condition holds."""
-    for message in filter(problems.get, problems):
-        raise InputError(message)
+    for message, holds in problems.items():
+        if holds:
+            raise InputError(message)

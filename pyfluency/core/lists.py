@@ -113,8 +113,8 @@ class Lists:
         """With some of the strings, of which each list must keep any."""
         offsets = self.responses.offsets.to_numpy()
         starts = np.r_[0, np.cumsum(kept)][offsets - offsets[0]].astype(np.int32)
-        for row in np.flatnonzero((np.diff(starts) == 0) & (np.diff(offsets) > 0))[:1]:
-            raise InputError(f"{self.place(row)}: every word is {otherwise}.")
+        if (emptied := (np.diff(starts) == 0) & (np.diff(offsets) > 0)).any():
+            raise InputError(f"{self.place(int(emptied.argmax()))}: every word is {otherwise}.")
         each = {name: values[kept] for name, values in self._per_response().items()}
         responses = pa.ListArray.from_arrays(starts, self.responses.flatten().filter(kept))
         return replace(self, responses=responses, **each)
@@ -142,11 +142,11 @@ class Lists:
         table = pa.concat_tables([part.table for part in parts], promote_options="default")
         table = table.select([name for name in table.column_names if name not in varying])
 
-        def joined(field: str, default: object, per_response: bool = False) -> NDArray | None:
+        def joined(field: str, default: object) -> NDArray | None:
             values = [getattr(part, field) for part in parts]
             if all(value is None for value in values):
                 return None
-            sizes = [len(part.responses.flatten() if per_response else part) for part in parts]
+            sizes = [len(p.responses.flatten() if field in PER_RESPONSE else p) for p in parts]
             return np.concatenate(
                 [np.full(n, default) if v is None else v for n, v in zip(sizes, values)]
             )
@@ -154,21 +154,21 @@ class Lists:
         return Lists(
             table.combine_chunks(),
             pa.concat_arrays([part.responses for part in parts]),
-            joined("onsets", np.nan, per_response=True),
-            joined("running", False),
-            source or parts[0].source,
-            " | ".join(dict.fromkeys(part.layout for part in parts)),
-            varying,
-            joined("lines", 0),
-            joined("cautions", np.int32(0)),
-            parts[0].duration,
-            parts[0].speaker,
-            frozenset().union(*(part.heeded for part in parts)),
-            tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
-            joined("ends", np.nan, per_response=True),
-            joined("confidences", np.nan, per_response=True),
-            joined("rulings", np.uint8(0), per_response=True),
-            joined("unheard", np.nan),
+            onsets=joined("onsets", np.nan),
+            running=joined("running", False),
+            source=source or parts[0].source,
+            layout=" | ".join(dict.fromkeys(part.layout for part in parts)),
+            varying=varying,
+            lines=joined("lines", 0),
+            cautions=joined("cautions", np.int32(0)),
+            duration=parts[0].duration,
+            speaker=parts[0].speaker,
+            heeded=frozenset().union(*(part.heeded for part in parts)),
+            notices=tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
+            ends=joined("ends", np.nan),
+            confidences=joined("confidences", np.nan),
+            rulings=joined("rulings", np.uint8(0)),
+            unheard=joined("unheard", np.nan),
         )
 
     def column(self, name: str) -> pa.ChunkedArray:

@@ -26,14 +26,18 @@ MENDS = {
 }
 
 
+def component_names(n_components: int) -> list[str]:
+    return [f"ica_{k:02}" for k in range(1, n_components + 1)]
+
+
 def measures_of(task: Task) -> list[Measure]:
     """What each place in a row of this task's scores holds."""
     measures = MEASURES[: task.n_measures]
     for name in read_strings(task.properties.names):
         label = PROPERTY_LABELS.get(name, f"Mean {name}".replace("_", " "))
         measures.append(Measure(f"mean_{name}", PROPERTIES, "", "", False, label))
-    for k in range(1, task.projection.n_components + 1):
-        measures.append(Measure(f"ica_{k:02}", ICA, "", "", False, f"Word-order pattern {k}"))
+    for k, name in enumerate(component_names(task.projection.n_components), 1):
+        measures.append(Measure(name, ICA, "", "", False, f"Word-order pattern {k}"))
     return measures
 
 

@@ -52,8 +52,9 @@ def findings(
         "--adjust is for --against, --group and --decline. Give one, or leave it out.": (
             asked.adjust and not (asked.against or asked.group or asked.decline)
         ),
-        "--time is the time axis of --decline. Give that, or leave it out.": asked.time
-        and not asked.decline,
+        "--time is the time axis of --decline. Give that, or leave it out.": (
+            asked.time and not asked.decline
+        ),
         "--alpha-visits needs people who came back. Check the visit column.": (
             asked.alpha_visits and cohort.person.max() + 1 == len(cohort)
         ),

@@ -134,7 +134,6 @@ def _run(calls: list[tuple], jobs: int | None) -> Iterator[dict[str, Tested]]:
         calls = calls[1:]
         if not jobs and (time.process_time() - start) * len(calls) < _WORTH_WORKERS_SECONDS:
             jobs = 1
-    parallel = joblib.Parallel(
-        jobs or -1, return_as="generator", max_nbytes=None
-    )  # No data goes to disk.
+    # Without max_nbytes, no data goes to disk.
+    parallel = joblib.Parallel(jobs or -1, return_as="generator", max_nbytes=None)
     yield from parallel(joblib.delayed(_test_fold)(*call) for call in calls)

@@ -133,7 +133,7 @@ def stability(fits: list[Tested]) -> dict[str, Any]:
     """Over the fits: each feature's mean effect on the log-odds, and how often it was selected."""
     influence = pd.DataFrame([fit.influence for fit in fits]).fillna(0).mean()
     # A component's number means something else in each fit, so only their sum can be averaged.
-    influence = influence.groupby(lambda name: _without_component(name)).sum()
+    influence = influence.groupby(_without_component).sum()
     result = {"influence": influence[influence > 0].sort_values(ascending=False).to_dict()}
     chosen = Counter(name for fit in fits for name in _selected(fit))
     if chosen:

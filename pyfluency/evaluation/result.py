@@ -103,7 +103,9 @@ class Evaluation(Mapping[str, Any]):
                 f"a positive result and {after['negative']} after a negative one. A trial of "
                 f"positives only could be {after['saving']} smaller."
             )
-        for versus in self["comparisons"] if plan["nested"] else ():
+        if not plan["nested"]:
+            return
+        for versus in self["comparisons"]:
             test = versus["fold_tests"]["balanced_accuracy"]
             yield (
                 f"Calibrated t test, {versus['model']} against {versus['versus']}: balanced "

@@ -43,12 +43,8 @@ def evaluated(
     fitting: FitOptions,
     testing: Testing,
 ) -> Evaluation:
-    progression, subgroups, reject, seed = (
-        testing.progression,
-        testing.subgroups,
-        fitting.reject,
-        fitting.seed,
-    )
+    progression, subgroups = testing.progression, testing.subgroups
+    reject, seed = fitting.reject, fitting.seed
     options.scoring.refuse_norms()
     cohort = training = guarded(load_cohort(data, options, design, aside=names_in(progression)))
     notices = list(training.notices)
@@ -167,8 +163,8 @@ def _recipes(
         }
         recipes[name] = (chosen, replace(plain, method_options=shared | own, **past))
     taken = {name for chosen, _ in recipes.values() for name in method_named(chosen).settings}
-    for name in fitting.settings().keys() - taken:
-        raise InputError(f'None of these methods has the option "{name}". Leave it out.')
+    if unused := fitting.settings().keys() - taken:
+        raise InputError(f'None of these methods has the option "{min(unused)}". Leave it out.')
     return recipes, list(method)
 
 

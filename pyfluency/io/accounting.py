@@ -39,7 +39,9 @@ def check_rows(sheet: Sheet, plan: Plan) -> None:
 
 def check_columns(sheet: Sheet, plan: Plan, names: list[str]) -> None:
     """Nor do other columns, unless their names or values show that they describe the responses."""
-    for block in blocks_of(names) if plan.options.response_column is None else ():
+    if plan.options.response_column is not None:
+        return
+    for block in blocks_of(names):
         cells = cells_of(sheet, block)
         described = is_aside(block.stem) or re.search(_OF_A_RESPONSE, block.stem)
         fact = len(block.columns) == 1 and re.fullmatch("|".join(LIKE_FACTS.values()), block.stem)
@@ -50,13 +52,10 @@ def check_columns(sheet: Sheet, plan: Plan, names: list[str]) -> None:
         fewest = 3 if len(set(texts)) < len(texts) >= 0.8 * min(len(sheet), 500) else 1
         if plan.request.holds_responses(texts, plan.tasks, fewest) or _echoes(sheet, plan, texts):
             pair = plan.blocks[0].columns, block.columns
-            longer, whole = (
-                max(pair, key=len),
-                [name for name in sheet.names if name in sum(pair, ())],
-            )
-            both = f', or both as one list: "{",".join(whole)}"' * (
-                plan.layout != "long" or len(longer) > 1
-            )
+            longer, both = max(pair, key=len), ""
+            if plan.layout != "long" or len(longer) > 1:
+                whole = [name for name in sheet.names if name in sum(pair, ())]
+                both = f', or both as one list: "{",".join(whole)}"'
             raise InputError(
                 f"{sheet.source}: {plan.blocks[0]} and {block} could both hold responses. Say which"
                 f' with --response-column, such as "{",".join(longer)}"{both}.'
@@ -126,7 +125,7 @@ def check_splits(sheet: Sheet, plan: Plan, names: list[str]) -> None:
             visits = ",".join([*plan.visits, name])
             people = f' If different people, --participant-column "{name},{plan.participant}".'
             mend = (
-                f"lists with one ID.{people * bool(plan.participant)} If visits,"
+                f"lists with one ID.{people if plan.participant else ''} If visits,"
                 f' --visit-column "{visits}".'
                 f" If neither, {plan.as_one}"
             )

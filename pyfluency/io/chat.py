@@ -80,8 +80,8 @@ def chat(path: Path, request: Request) -> Lists:
         start = gem.start(code) if request.options.start is None else 0.0
         speech = [s._replace(start=s.start - start, end=s.end - start) for s in gem.speech(code)]
         lists.append(spoken_list(keys, speech, path, f"a CHAT transcript: speaker {code}"))
-    words = "Speech outside the test's gems (@G) was left out."
-    return Lists.concat(lists).noting(*[Notice("outside_gems", words, (str(path),))] * bool(others))
+    found, words = Lists.concat(lists), "Speech outside the test's gems (@G) was left out."
+    return found.noting(Notice("outside_gems", words, (str(path),))) if others else found
 
 
 def _gems(text: str, request: Request) -> tuple[dict[str, str], list[Gem]]:

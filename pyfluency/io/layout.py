@@ -35,6 +35,7 @@ from .sheet import Sheet, is_unnamed
 from .timing import duration, timing
 
 _SAMPLE, _SAMPLE_IDS = 50_000, 500
+_MARKER = re.compile(r"(?i)_complete$|^complete\?|^(redcap.)?repeat.instrument$")
 
 
 def understand(whole: Sheet, request: Request) -> Plan:
@@ -83,35 +84,29 @@ def understand(whole: Sheet, request: Request) -> Plan:
     found_tasks = [block.task for block in blocks] + [task_in(whole.tab or whole.title or "")]
     found_tasks += map(task_name, pc.unique(present(sheet[task]))[:50].to_pylist()) if task else []
 
+    several = listy or layout == "cell" or blocks[0].seconds > 0
+    markers = [name for name in names if _MARKER.search(name) and worded.any()]
+    ends = named(free, "end") if by_word and times[blocks[0]][0] == "onset" else []
     plan = Plan(
-        layout,
-        blocks,
-        participant,
-        visits,
-        task,
-        position,
-        times,
-        (listy or layout == "cell" or blocks[0].seconds > 0)
-        and options.layout not in ("long", "wide"),
-        [
-            name
-            for name in names
-            if re.search(r"(?i)_complete$|^complete\?|^(redcap.)?repeat.instrument$", name)
-            and worded.any()
-            and not missing(sheet[name]).any()
-        ],
-        fill_down,
-        labels,
-        speaker,
-        request,
-        within,
-        [*filter(None, found_tasks)],
-        start,
-        next(iter(named(free, "end")), None)
-        if by_word and times[blocks[0]][0] == "onset"
-        else None,
-        duration(sheet, options, free, blocks),
-        [name for name in free if name not in names and not is_list(sheet[name])],
+        layout=layout,
+        blocks=blocks,
+        participant=participant,
+        visits=visits,
+        task=task,
+        position=position,
+        times=times,
+        running=several and options.layout not in ("long", "wide"),
+        markers=[name for name in markers if not missing(sheet[name]).any()],
+        fill_down=fill_down,
+        labels=labels,
+        speaker=speaker,
+        request=request,
+        within=within,
+        tasks=[*filter(None, found_tasks)],
+        start=start,
+        end=ends[0] if ends else None,
+        duration=duration(sheet, options, free, blocks),
+        unseen=[name for name in free if name not in names and not is_list(sheet[name])],
     )
     unused = [name for name in everything.names if name not in (*plan.columns, *sheet.overflow)]
     check_columns(everything, plan, unused)

@@ -198,14 +198,12 @@ def task_in(label: str, letters: bool = False) -> str | None:
     if switching := _switching_in(label, letters):
         return switching
     for words in (spaced(label), spaced(label.casefold())):
+        core = _PADDING.sub("", words).replace(" ", "")
         # "s" is padding after a number of seconds, but alone it is the letter.
-        core = _PADDING.sub("", words).replace(" ", "") or "s" * bool(
-            re.search(r"(?<!\d )\bs\b", words)
-        )
-        for task, pattern in _TASKS.items():
-            if re.fullmatch(pattern, core):
-                return task
-        for task, pattern in LIKE_FACTS.items() if letters or "fluency" in words else ():
+        if not core and re.search(r"(?<!\d )\bs\b", words):
+            core = "s"
+        singulars = LIKE_FACTS if letters or "fluency" in words else {}
+        for task, pattern in (*_TASKS.items(), *singulars.items()):
             if re.fullmatch(pattern, core):
                 return task
         if re.fullmatch("letter[a-z]", core):

@@ -60,17 +60,16 @@ class Plan:
     @property
     def as_one(self) -> str:
         """The option that says so."""
-        return (
-            f'--visit-column "{",".join(self.visits)},none"'
-            if self.visits
-            else "--visit-column none"
-        )
+        if self.visits:
+            return f'--visit-column "{",".join(self.visits)},none"'
+        return "--visit-column none"
 
     @property
     def as_two(self) -> str:
         """How to tell two lists apart."""
-        own = f'give each its own "{self.visits[-1]}"' if self.visits else ""
-        return own or "tell them apart in a column and name it with --visit-column"
+        if self.visits:
+            return f'give each its own "{self.visits[-1]}"'
+        return "tell them apart in a column and name it with --visit-column"
 
     @property
     def keys(self) -> list[str]:

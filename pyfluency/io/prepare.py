@@ -52,7 +52,8 @@ def readable(sheet: Sheet, blocks: Sequence[Block]) -> Sheet:
         typing = matches(as_text(sheet["trial_type"]), "survey-(text|html)")
         sheet = sheet.take(typing) if typing.any() else sheet
     names = {spaced(name).replace(" ", ""): name for name in sheet.names}
-    for key in _PREVIEWS.keys() & names.keys() if "responseid" in names else ():
+    previews = [key for key in _PREVIEWS if key in names and "responseid" in names]
+    for key in previews:
         tried = missing(sheet[names[key]], _PREVIEWS[key]) & ~missing(sheet[names[key]])
         if tried.any() and not tried.all():
             words = "The survey's previews and tests were left out."

@@ -101,7 +101,8 @@ def read_table(data: Any, sheet: str | None = None) -> pa.Table:
         if isinstance(found, Lists):
             raise InputError(f"{data}: this is a transcript. Give a table with named columns.")
         first, *others = found
-        check_heeded(ReadOptions(sheet=sheet), ["sheet"] * is_workbook(Path(data)), str(data))
+        if not is_workbook(Path(data)):
+            check_heeded(ReadOptions(sheet=sheet), (), str(data))
         facts = [
             each
             for each in found
@@ -113,11 +114,10 @@ def read_table(data: Any, sheet: str | None = None) -> pa.Table:
             raise InputError(f"{data}: there are several sheets. Give --sheet one of: {names}.")
     else:
         first = frame_sheet(data)
-    for name in first.overflow:
+    if first.overflow:
+        longer = ~missing(first[first.overflow[0]], ("",))
         mend = "Put quotes around a cell that holds the separator"
-        raise first.refuse(
-            ~missing(first[name], ("",)), "the row has more cells than the header", mend
-        )
+        raise first.refuse(longer, "the row has more cells than the header", mend)
     return pa.table({name: trimmed(column) for name, column in first.columns.items()})
 
 
@@ -223,7 +223,7 @@ def read_files(paths: list[Path], request: Request, several: bool = False) -> Li
         raise InputError(
             f"{paths[0]}: the tests differ in length. Score each length apart, or give --duration."
         )
-    others = f" and {counted(len(paths) - 1, 'other file')}" * (len(paths) > 1)
+    others = f" and {counted(len(paths) - 1, 'other file')}" if len(paths) > 1 else ""
     lists = Lists.concat(parts, f"{paths[0]}{others}")
     numbers = codes(identity(lists.table.select(KEYS).columns), len(lists))
     if (again := np.flatnonzero(numbers != np.arange(len(lists)))).size:
@@ -296,8 +296,10 @@ def _may_hold_lists(sheet: Sheet, options: ReadOptions) -> bool:
 
 def titled(lists: Lists, request: Request, *titles: str | None) -> Lists:
     """Where nothing else names the task, the name of the sheet or file may."""
+    if request.options.task_column is not None and request.task:
+        return lists
     renamed = lists
-    for title in titles if request.options.task_column is None or not request.task else ():
+    for title in titles:
         renamed = _named_by(renamed, request, title)
     if (
         len(request.tasks) != 1

@@ -132,7 +132,8 @@ def _transcript(
         own, now, kept = one_of(path, "speaker", speakers, wanted), speakers[0], []
         for name, spoken in turns:
             now = str(name or now)
-            kept += [(name, spoken)] * (now == own)
+            if now == own:
+                kept.append((name, spoken))
         turns = kept
     speech = [spoken for _, spoken in turns if spoken.text.strip()]
     lists = spoken_list(keys_for(path), speech, path, layout)

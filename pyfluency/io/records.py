@@ -134,7 +134,7 @@ def _flat(record: dict[Any, Any]) -> dict[str, Any]:
     return flat
 
 
-def json_lines_chunks(path: Path, rejects: Rejects | None = None) -> Iterator[Chunk]:
+def json_lines_chunks(path: Path, rejects: Rejects | None) -> Iterator[Chunk]:
     for piece in pieces_of(path):
         yield Chunk(partial(_parse_lines, piece, path, rejects), piece.progress)
 

@@ -91,8 +91,10 @@ class Request:
         Nearly any word is an answer to some letter, so there it always takes three.
         """
         texts = [cell[:1000] for cell in dict.fromkeys(cells) if not task_in(cell)][:100]
-        for task in self.built_in(found) if texts else ():
-            lists = lists_of_texts(pa.array(texts, pa.string()))
+        if not texts:
+            return False
+        lists = lists_of_texts(pa.array(texts, pa.string()))
+        for task in self.built_in(found):
             correct, _, responses = map(np.sum, self.count(lists, task))
             few = fewest <= correct == responses and not task.startswith(("letter_", "verbs"))
             if few or (correct >= 3 and 2 * correct > responses):
@@ -100,7 +102,7 @@ class Request:
         return False
 
     def looks_like_several(self, lists: Lists, found: Tasks = (), in_parts: bool = False) -> bool:
-        """Whether a list repeats more than one person would, for its length or its `parts`."""
+        """Whether a list repeats more than one person would, for its length or `in_parts`."""
         for task in self.built_in(found):
             correct, repetitions, responses = self.count(lists, task)
             many = (repetitions >= 2) if in_parts else (correct >= 25)

@@ -84,7 +84,8 @@ class Sheet:
     def cautioned(self, rows: Any = (), bits: int = 0) -> "Sheet":
         """A copy that has its own notices and cautions, with these for some rows."""
         own = np.zeros(len(self), np.int32) if self.cautions is None else self.cautions.copy()
-        own[rows if bits else slice(0)] |= bits
+        if bits:
+            own[rows] |= bits
         return replace(self, cautions=own, notices=list(self.notices))
 
     def note(self, code: str, words: str, *rows: int) -> None:
@@ -110,7 +111,8 @@ class Sheet:
         )
 
     def listing(self) -> str:
-        return ", ".join(name[:60] for name in self.names[:30]) + ", ..." * (len(self.columns) > 30)
+        more = ", ..." if len(self.columns) > 30 else ""
+        return ", ".join(name[:60] for name in self.names[:30]) + more
 
 
 def sheet_of_table(table: pa.Table, source: str, first: int = 1, **about: Any) -> Sheet:

@@ -34,12 +34,11 @@ def timing(
     fixed = [*filter(is_fixed, timed)] if layout == "long" else []
     varying = [name for name in names if name not in fixed]
     times = {b: found for b in blocks if (found := _times(sheet, options, varying, b, layout))}
-    for role, own in times.values():
-        starts = [
-            name for name in (fixed if layout == "long" else timed) if name not in own.columns
-        ]
-        return times, _start_column(sheet, options, starts, (role, own))
-    return times, None
+    if not times:
+        return times, None
+    role, own = next(iter(times.values()))
+    starts = [name for name in (fixed if layout == "long" else timed) if name not in own.columns]
+    return times, _start_column(sheet, options, starts, role, own)
 
 
 def _times(
@@ -66,15 +65,15 @@ def _is_one_time(column: pa.Array) -> bool:
 
 
 def _start_column(
-    sheet: Sheet, options: ReadOptions, names: list[str], times: tuple[str, Block]
+    sheet: Sheet, options: ReadOptions, names: list[str], role: str, times: Block
 ) -> str | None:
     """A column of each test's start, on the same clock as the words' times."""
     if (given := chosen(sheet, options, "start")) is not None:
         return given[0] if given else None
-    column, unit = sheet[times[1].columns[0]][:1000], unit_of(times[1].stem)
-    for name in (
-        named(names, "start") if times[0] in ("onset", "time") and not is_list(column) else ()
-    ):
+    column, unit = sheet[times.columns[0]][:1000], unit_of(times.stem)
+    if role not in ("onset", "time") or is_list(column):
+        return None
+    for name in named(names, "start"):
         alike = (share(present(column), ":.*:") > 0.5) == (
             share(present(sheet[name]), ":.*:") > 0.5
         )

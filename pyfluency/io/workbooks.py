@@ -33,7 +33,9 @@ def wanted_sheets(path: Path, names: list[str], request: Request) -> Iterator[tu
     wanted = request.options.sheet
     if not names:
         raise NoResponses(f"{path}: the file holds no table. Check that it was saved in full.")
-    chosen = names if wanted is None else [wanted] if wanted in names else names_in(wanted)
+    chosen = names
+    if wanted is not None:
+        chosen = [wanted] if wanted in names else names_in(wanted)
     for name in chosen:
         if name not in names:
             raise InputError(f'{path}: there is no sheet "{name}". Use: {", ".join(names)}.')

@@ -35,7 +35,7 @@ class Feature(NamedTuple):
     fill: float = 0.0
 
     def name(self, cohort: Cohort) -> str:
-        name = "sqrt_" * self.root + self.column + SUFFIXES[self.span]
+        name = ("sqrt_" if self.root else "") + self.column + SUFFIXES[self.span]
         if self.level >= 0:
             levels = cohort.levels[cohort.covariate_names.index(self.column)] or ()
             return f"{name}={levels[self.level]}"
@@ -56,8 +56,11 @@ def covariate_features(cohort: Cohort) -> list[Feature]:
     """A feature for each number, one for two labels, and one for each of more labels."""
     features = []
     for name, levels in zip(cohort.covariate_names, cohort.levels):
-        indices = [-1] if levels is None else range(len(levels) == 2, len(levels))
-        features += [Feature(name, level=int(index)) for index in indices]
+        if levels is None:
+            features.append(Feature(name))
+        else:
+            first = 1 if len(levels) == 2 else 0
+            features += [Feature(name, level=level) for level in range(first, len(levels))]
     return features
 
 

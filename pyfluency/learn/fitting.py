@@ -31,7 +31,8 @@ def fit(cohort: Cohort, method: str, options: FitOptions) -> Fitted:
     chosen, (name, _, design) = method_named(method), method.partition(":")
     _check_cohort(cohort, method, options.history or options.baseline)
     settings = options.settings() | ({"design": design} if design else {})
-    for setting in settings.keys() - chosen.settings:
+    if unknown := settings.keys() - chosen.settings:
+        setting = min(unknown)
         mend = nearest(setting, chosen.settings) if chosen.settings else "Leave it out."
         raise InputError(f'The method {name} has no option "{setting}". {mend}')
     seen = _as_seen_by(name, cohort)

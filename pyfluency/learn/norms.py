@@ -12,12 +12,16 @@ from pyfluency_kernels.model import Root
 from pyfluency_kernels.norms import TERMS, Norms
 from pyfluency_kernels.totals import Totals, letter_set
 
+from ..cohort.demographics import with_demographics
 from ..cohort.timeline import Timeline, timeline_of
 from ..core.errors import InputError
 from ..core.lists import Lists
-from ..core.options import NormOptions, as_code
-from ..scoring.model import Model
+from ..core.notices import Notice
+from ..core.options import NormOptions, ReadOptions, ScoringOptions, as_code
+from ..io.reader import read_lists
+from ..scoring.model import Model, check_timed, model_to_fit
 from ..scoring.norms import codes_in, describe, people_of
+from ..scoring.reading import request_for
 from ..scoring.scored import Scored
 from ..scoring.totals import letter_bit, totals_of
 from .change import FEWEST_RETESTED, fit_change
@@ -27,20 +31,37 @@ FEWEST_CONTROLS = 20
 AGE_BAND = 5
 
 
-def with_norms(
-    model: Model,
-    lists: Lists,
+def normed(
+    data: Any,
+    base: Model | ScoringOptions,
     controls: Mapping[str, Any],
     adjust: Sequence[str],
+    reading: ReadOptions,
     options: NormOptions,
-) -> Root:
-    """The model's parts, with norms from the lists that have the values in `controls`."""
+    overrides: Any = None,
+) -> tuple[Model, list[Notice]]:
+    """A model with norms from the lists that have the values in `controls`.
+
+    `overrides` go with scoring options. A model has its own.
+    """
+    lists = read_lists(data, request_for(reading, scoring=base))
+    lists = with_demographics(lists, options, reading, [*controls])
+    if not isinstance(base, Model):
+        check_timed(lists.onsets is not None, base, lists.source)
+    healthy = _controls_of(lists, controls)
+    if not isinstance(base, Model):
+        base = model_to_fit(healthy, reading.task, base, overrides)
+    model = Model.from_parts(_with_norms(base, healthy, adjust, options), base.overrides)
+    return model, [*lists.notices, *base.closing_notices()]
+
+
+def _with_norms(model: Model, lists: Lists, adjust: Sequence[str], options: NormOptions) -> Root:
     adjust = [term for term in adjust if term != "none"]
     if unknown := set(adjust) - set(TERMS):
         raise InputError(f'Norms cannot adjust for "{min(unknown)}". Use: {", ".join(TERMS)}.')
     if options.female is not None and "sex" not in adjust:
         raise InputError("--female and --male do nothing unless --adjust has sex. Leave them out.")
-    lists = model.cautioned(controls_of(lists, controls))
+    lists = model.cautioned(lists)
     pieces = [Scored.of(*own, 0, None, False) for own in model.by_task(lists)]
     timeline, engines = timeline_of(lists, options), [*map(model.engine, model.tasks)]
     totals = totals_of(pieces, engines) if sum(map(letter_bit, engines)).bit_count() > 1 else []
@@ -74,7 +95,7 @@ def _fit_change(piece: Scored, timeline: Timeline) -> Change | None:
     return change
 
 
-def controls_of(lists: Lists, controls: Mapping[str, Any]) -> Lists:
+def _controls_of(lists: Lists, controls: Mapping[str, Any]) -> Lists:
     for name, value in controls.items():
         labels = codes_in(lists.column(name))
         if as_code(value) not in labels:
@@ -115,16 +136,6 @@ def _fit(piece: Scored, terms: Sequence[str], options: NormOptions) -> Norms:
     weights[varies] = solution[1:]
     source = f"{len(counts)} lists of {len(visits)} controls"
     text = np.frombuffer(source.encode(), np.uint8)
-    norms = Norms(
-        text,
-        float(solution[0]),
-        weights,
-        lowest,
-        highest,
-        deviation,
-        planned,
-        np.empty(0),
-        np.empty(0),
-    )
+    norms = Norms(text, float(solution[0]), weights, lowest, highest, deviation, planned)
     log.info(f"{task}: norms from {source} ({(~kept).sum()} lists left out), {describe(norms)}.")
     return norms

@@ -11,6 +11,7 @@ from pyfluency_kernels.projection import NO_PROJECTION, Projection
 from pyfluency_kernels.similarity import Properties
 from pyfluency_kernels.strings import make_strings, read_strings
 
+from ..core.model_file import component_names
 from ..scoring.audit import CorrectWords
 from .ica import project_lists, shared_widely
 
@@ -28,8 +29,7 @@ class WordScores(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        n_components = self.projection.n_components if self.projection else 0
-        components = [f"ica_{index + 1:02}" for index in range(n_components)]
+        components = component_names(self.projection.n_components if self.projection else 0)
         return components if self.evidence is None else [EVIDENCE, *components]
 
     def columns(self, words: CorrectWords) -> list[F64]:

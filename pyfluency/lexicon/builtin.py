@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ KIND = "kind:"
 LISTS = ("modifiers", "kinds", "colours", "outside", "never")
 
 
+@cache
 def named_entries(language: Language, family: str) -> list[tuple[str, Entry]]:
     """A family's entries under this language's names, each with the word that it stands on.
 
@@ -46,12 +48,8 @@ def family_settings(language: Language, family: str) -> dict[str, Any]:
 
 def category_draft(task: str, languages: Languages) -> Draft:
     family, members = families()[task], {entry.word for entry in members_of(task)}
-    settings, named = (
-        read_family(family).settings,
-        [named_entries(each, family) for each in languages],
-    )
-    with np.load(DATA / family / "derived.npz") as derived:
-        ranks = {word: rank for rank, word in enumerate(derived["words"].tolist())}
+    settings, ranks = read_family(family).settings, _ranks(family)
+    named = [named_entries(each, family) for each in languages]
     found = {e.word: (base, e) for own in named for base, e in own if base in members}
     order = sorted(found.values(), key=lambda pair: ranks.get(pair[1].word, len(ranks)))
     wordings = []
@@ -79,11 +77,17 @@ def category_draft(task: str, languages: Languages) -> Draft:
     return draft
 
 
+@cache
+def _ranks(family: str) -> dict[str | None, int]:
+    """Each word's row in the derived tables, where the commonest come first."""
+    with np.load(DATA / family / "derived.npz") as derived:
+        return {word: rank for rank, word in enumerate(derived["words"].tolist())}
+
+
 def add_derived(draft: Draft, family: str, words: Sequence[str | None]) -> None:
     """Give each entry the similarities and frequency that `family` has for its word, if any."""
+    rows = np.array([_ranks(family).get(word, -1) for word in words], np.int32)
     with np.load(DATA / family / "derived.npz") as derived:
-        ranks = {word: rank for rank, word in enumerate(derived["words"].tolist())}
-        rows = np.array([ranks.get(word, -1) for word in words], np.int32)
         known = rows >= 0
         later, earlier = np.tril_indices(len(rows))
         high, low = np.maximum(rows[later], rows[earlier]), np.minimum(rows[later], rows[earlier])

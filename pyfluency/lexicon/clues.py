@@ -89,9 +89,8 @@ def _marks(asked: Languages) -> dict[str, int]:
             if foreign or key in names:
                 marks[key] |= FIRST_LANGUAGE << bit | FOREIGN * foreign
     # An examiner may write a note in the source language, whatever the test's.
-    for kind, phrases in source_language().marked_words("notes.txt"):
-        for key in map(fold, phrases if kind == "note" else ()):
-            marks[key] |= clues.NOTE * (zipfs.get(key, 0) < COMMON_ZIPF)
+    for key in map(fold, source_language().notes):
+        marks[key] |= clues.NOTE * (zipfs.get(key, 0) < COMMON_ZIPF)
     for language in asked:
         for words, mark in _marked(language):
             for key in map(fold, words):
@@ -112,22 +111,14 @@ def _names(language: Language) -> list[tuple[int, list[str]]]:
     for bit, task in enumerate(OTHER_TASKS + ONE_WORD_TASKS):
         if language.has_task(task):
             members = {entry.word for entry in members_of(task)}
-            own = (
-                entry
-                for base, entry in named_entries(language, families()[task])
-                if base in members
-            )
-            names = [name for entry in own for name in entry.aliases]
+            named = named_entries(language, families()[task])
+            names = [name for base, entry in named if base in members for name in entry.aliases]
             if task in ONE_WORD_TASKS:
                 known = frequencies((language,))
                 names = [name for name in names if name in known]
             inflected = (name for name in names if language.is_source or " " not in name)
-            found.append(
-                (
-                    clues.FIRST_TASK << bit,
-                    names + [f for n in inflected for f in plurals(language, n)],
-                )
-            )
+            forms = [form for name in inflected for form in plurals(language, name)]
+            found.append((clues.FIRST_TASK << bit, names + forms))
     return found
 
 

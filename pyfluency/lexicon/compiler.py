@@ -57,6 +57,7 @@ def compile_task(
     describers = {w.language: [*chain(*(own for own, _ in describing(w)))] for w in draft.wordings}
     own = {each.wording.language: each.meanings for each in claims}
     codes = [each.code for each in listed_languages(draft.languages)]
+    usual_names = draft.usual_names()
     properties = np.array(list(draft.properties.values()), np.float32)
     return Task(
         name=make_strings([name]),
@@ -64,6 +65,7 @@ def compile_task(
         n_measures=N_MEASURES,
         folding=draft.script.part,
         lexicon=Lexicon(
+            names=make_strings(usual for _, usual in usual_names),
             keys=keys,
             meanings=values,
             openings=opening_filter(meanings),
@@ -74,7 +76,7 @@ def compile_task(
             _correctable(draft, meanings, claims) if correctable else {}, len(draft.entries)
         ),
         similarity=_similarity(draft.vectors, draft.pairs, draft.linked),
-        sounds=compile_sounds(draft.usual_names() if draft.languages else []),
+        sounds=compile_sounds(usual_names if draft.languages else []),
         properties=Properties(make_strings(draft.properties), properties.reshape(-1)),
         projection=NO_PROJECTION,
         norms=None,
@@ -143,8 +145,9 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
     merge = options.rule("forms") == "merge"
     for i, entry in enumerate(entries):
         excluded[i] = next((rejected[mark] for mark in entry.marks if mark in rejected), 0)
-        for base in entry.marked("form") if merge else ():
-            same_as[i] = index.get(base, i)
+        if merge:
+            for base in entry.marked("form"):
+                same_as[i] = index.get(base, i)
         for root in entry.marked("root"):
             same_as[i] = roots.setdefault(root, i)
     broader = (
@@ -154,7 +157,6 @@ def _entry_tables(draft: Draft, options: ScoringOptions) -> dict[str, Any]:
     ids = {name: i for i, name in enumerate(draft.subcategories)}
     own = [sorted({ids[name] for name in entry.subcategories if name in ids}) for entry in entries]
     return {
-        "names": make_strings(name for _, name in draft.usual_names()),
         "same_as": same_as,
         "excluded": excluded,
         "subcategory_names": make_strings(draft.subcategories),

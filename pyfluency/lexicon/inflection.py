@@ -13,7 +13,7 @@ def plurals(language: Language, name: str) -> list[str]:
     head = [*takewhile(lambda word: word not in links, words)] or words
     rest = words[len(head) :]
     if language.is_source:
-        phrases = language.forms("plurals", " ".join(head)) * bool(rest)
+        phrases = language.forms("plurals", " ".join(head)) if rest else []
         return language.forms("plurals", name) + [" ".join([each, *rest]) for each in phrases]
     head = " ".join(head).replace("-", " ").split()
     head, rest = head[:MOST_AGREEING], head[MOST_AGREEING:] + rest

@@ -50,6 +50,12 @@ class Language:
         return _items(",".join(self.lines("fillers.txt")))
 
     @cached_property
+    def notes(self) -> list[str]:
+        """The phrases by which an examiner says that there was no test."""
+        marked = self.marked_words("notes.txt")
+        return [phrase for mark, phrases in marked if mark == "note" for phrase in phrases]
+
+    @cached_property
     def table(self) -> pa.Table:
         """A row per word: `word`, `zipf` and, for letter tasks, `kind`, `root` and `phonemes`.
 
@@ -109,8 +115,9 @@ def _checked(folder: Path) -> Language:
             place = f"{SETTINGS}, {key}"
             if key not in known | {*families().values()}:
                 raise ValueError(f"there is no such setting. Use: {', '.join(sorted(known))}")
-            for pattern, form in value if key in RULES else ():
-                re.sub(pattern, form, "")
+            if key in RULES:
+                for pattern, form in value:
+                    re.sub(pattern, form, "")
             if key == "folding" and not all(len(a) == 1 and b.isalpha() for a, b in value.items()):
                 raise ValueError("give each single letter and the letters that it becomes")
         for place in (path.name for path in folder.iterdir() if path.suffix in (".txt", ".csv")):

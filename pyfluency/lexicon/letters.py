@@ -84,7 +84,9 @@ def letter_draft(letter: str, languages: Languages) -> Draft:
         ],
         subcategories=useful,
         wordings=[
-            Wording(each, [(r["word"],) * (r["language"] is each) for r in rows], each.fillers)
+            Wording(
+                each, [(r["word"],) if r["language"] is each else () for r in rows], each.fillers
+            )
             for each in languages
         ],
         letter=letter,

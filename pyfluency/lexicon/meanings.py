@@ -80,8 +80,9 @@ class Claims:
                 ]
                 turned = [" ".join(reversed(name.split())) for name in turned]
                 self.claim(turned, number | reason.ALIAS << REASON_SHIFT | role.WHOLE)
-        for number, name in () if self.draft.compounds else self.explained(language):
-            self.claim([name], number | reason.MODIFIED << REASON_SHIFT | role.SOLID)
+        if not self.draft.compounds:
+            for number, name in self.explained(language):
+                self.claim([name], number | reason.MODIFIED << REASON_SHIFT | role.SOLID)
 
     def allow_spaces(self, language: Language) -> None:
         """An alias "toe nail" keeps running text from reading that as a toe and a nail."""
@@ -106,7 +107,8 @@ class Claims:
                 found = verb_forms(language, name)
             else:
                 found = noun_forms(language, name)
-                found += language.forms("singulars", name) * self.draft.singulars
+                if self.draft.singulars:
+                    found += language.forms("singulars", name)
             # Written solid, it is never made of two members in running text.
             found += [
                 self.fold(form.replace(joint, "")) for form in (name, *found) if joint in form
@@ -126,10 +128,8 @@ class Claims:
 
     def explained(self, language: Language) -> Iterator[tuple[int, str]]:
         """Each entry with a general term for it: a "remora fish" is one animal, a remora."""
-        terms, named = (
-            defaultdict[str, list[str]](list),
-            [*zip(self.draft.entries, self.wording.names)],
-        )
+        terms = defaultdict[str, list[str]](list)
+        named = [*zip(self.draft.entries, self.wording.names)]
         for entry, names in named:
             for subcategory in entry.marked("superordinate"):
                 terms[subcategory] += names[:1]
@@ -157,15 +157,16 @@ class Claims:
     def other_spellings(self, language: Language) -> Iterator[tuple[str, int]]:
         """Names without the accents that their language keeps, and as poor spellers write them."""
         kept = language.settings.get("folding", {})
-        for number, names in self.numbered if kept or "respellings" in language.settings else ():
+        if not kept and "respellings" not in language.settings:
+            return
+        for number, names in self.numbered:
             for name in names:
                 for form in (name, *([] if self.draft.letter else plurals(language, name))):
                     if kept.keys() & set(form):
                         yield _bare(form, ()), number | reason.ALIAS << REASON_SHIFT
-                for form in language.forms("respellings", _bare(name, kept)) * (
-                    not self.draft.letter
-                ):
-                    yield form, number | reason.SPELLING << REASON_SHIFT
+                if not self.draft.letter:
+                    for form in language.forms("respellings", _bare(name, kept)):
+                        yield form, number | reason.SPELLING << REASON_SHIFT
 
 
 def _bare(name: str, kept: Iterable[str]) -> str:
@@ -205,9 +206,8 @@ def meanings_of(draft: Draft, literal: bool) -> tuple[Meanings, list[Claims]]:
         if language := own.wording.language:
             for key, meaning in respelled(draft, own.other_spellings(language)).items():
                 if key not in meanings and key.removesuffix(chr(role.ALIKE)) not in meanings:
-                    meanings[key] = own.meanings[key] = meaning | role.SOLID * (
-                        key[-1] != chr(role.ALIKE)
-                    )
+                    solid = 0 if key.endswith(chr(role.ALIKE)) else role.SOLID
+                    meanings[key] = own.meanings[key] = meaning | solid
     return meanings, claims
 
 

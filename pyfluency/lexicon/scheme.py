@@ -130,7 +130,8 @@ def scheme_draft(path: Path, task: str, language: str | None, notices: list[Noti
             continue
         label, own = labels.setdefault(fold(subcategory), subcategory), groups[key_of(word)]
         names.setdefault(key_of(word), word.lower())
-        own += [label] * (label not in own)
+        if label not in own:
+            own.append(label)
         if len(own) > MAX_ENTRY_SUBCATEGORIES or len(labels) > MAX_SUBCATEGORIES:
             raise InputError(
                 f'{path}: at "{word}" there are too many subcategories. The limits are'
@@ -146,10 +147,8 @@ def scheme_draft(path: Path, task: str, language: str | None, notices: list[Noti
         draft.inflection, known = read_family(family).settings["inflection"], dict[str, str]()
         for wording, each in zip(wordings, languages):
             settings = family_settings(each, family)
-            wording.modifiers, wording.never = (
-                settings.get("modifiers", []),
-                settings.get("never", []),
-            )
+            wording.modifiers = settings.get("modifiers", [])
+            wording.never = settings.get("never", [])
             known = _known(each, task, languages) | known
         if len(names) <= MAX_PAIRED_WORDS:
             bases = [known.get(key) or known.get(key.removesuffix("s")) for key in names]

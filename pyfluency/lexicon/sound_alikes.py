@@ -17,8 +17,10 @@ OBSCURE_ZIPF, USED_ZIPF, COMMON_ZIPF, EVERYDAY_ZIPF = 2.0, 3.3, 3.7, 4.9
 
 
 def _doubted(meaning: int, zipf: float, everyday: bool) -> int:
-    roles = SUGGESTED if everyday else IN_CELLS if zipf >= COMMON_ZIPF else 0
-    return with_reason(meaning, SOUND_ALIKE) | roles
+    alike = with_reason(meaning, SOUND_ALIKE)
+    if everyday:
+        return alike | SUGGESTED
+    return alike | IN_CELLS if zipf >= COMMON_ZIPF else alike
 
 
 def respelled(draft: Draft, forms: Iterable[tuple[str, int]]) -> dict[str, int]:

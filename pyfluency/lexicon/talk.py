@@ -45,19 +45,13 @@ def source_words(classes: Mapping[str, int]) -> dict[str, int]:
     source, ranks = source_language(), {word: rank for rank, word in enumerate(classes)}
     known = frequencies((source,))
     meanings = {word: own | tagger.KNOWN * (word in known) for word, own in classes.items()}
-    for phrase in _notes(source):
+    for phrase in source.notes:
         word = max(phrase.split(), key=lambda w: ranks.get(w, len(ranks)))
         meanings[word] = meanings.get(word, 0) | tagger.NOTED
     for mark, words in source.marked_words("marks.txt"):
         for word in words:
             meanings[word] = meanings.get(word, 0) | MARKS[mark]
     return meanings
-
-
-def _notes(language: Language) -> list[str]:
-    return [
-        each for mark, own in language.marked_words("notes.txt") if mark == "note" for each in own
-    ]
 
 
 @cache
@@ -73,10 +67,9 @@ def _words(language: Language, languages: Languages) -> dict[str, int]:
     for letter in ascii_lowercase:
         if not meanings.get(letter, 0) & ROLES:
             meanings[letter] = meanings.get(letter, 0) | known.get(letter, 0) & ROLES
-    for marked, mark in (
-        ((max(phrase.split(), key=len) for phrase in _notes(language)), tagger.NOTED),
-        (language.settings.get("links", []) * (language.head == "first"), tagger.LINK),
-    ):
+    noted = [max(phrase.split(), key=len) for phrase in language.notes]
+    links = language.settings.get("links", []) if language.head == "first" else []
+    for marked, mark in ((noted, tagger.NOTED), (links, tagger.LINK)):
         for word in map(own_fold, marked):
             meanings[word] = meanings.get(word, 0) | mark
     return meanings
@@ -117,7 +110,9 @@ def tagger_of(
         leads = language.head == "first"
         for key in map(draft.script.fold, describers[language]):
             words[key] = words.get(key, 0) | tagger.FOLLOWS * leads
-        for key, meaning in () if draft.letter else claims[language].items():
+        if draft.letter:
+            continue
+        for key, meaning in claims[language].items():
             if entry_of(meaning) >= 0 and meaning & SOLID and reason_of(meaning) != MODIFIED:
                 entry = draft.entries[entry_of(meaning)]
                 word = [*entry.marked("kind"), entry.word][0].split()[-1]

@@ -95,6 +95,8 @@ def _own_figures(results: Mapping[str, Any], name: str) -> Iterator[Shown]:
 
 def _glossary(results: Mapping[str, Any]) -> dict[str, str]:
     """The meaning of each fluency measure that leads a bar chart."""
+    if not results["tasks"]:
+        return {}
     meanings = {measure.name: measure.definition.replace("`", "") for measure in MEASURES} | {
         EVIDENCE: "How much more typical of cases than of controls the words are.",
         "sqrt_n_correct": "The square root of the number of correct words.",
@@ -104,7 +106,7 @@ def _glossary(results: Mapping[str, Any]) -> dict[str, str]:
         "…_baseline": "The value at the person's first visit.",
     }
     shown = set()
-    for name in results["asked"] if results["tasks"] else ():
+    for name in results["asked"]:
         for key in ("influence", "importance", "selection_frequency"):
             sizes = plots.lookup(results["models"][name], key) or {}
             for feature in plots.leading(sizes).keys() - results["covariates"]:

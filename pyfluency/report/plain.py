@@ -53,9 +53,10 @@ def in_words(
         )
         # More or less of a learned measure means nothing to a reader.
         learned = measure.name.startswith(("ica_", "mean_word_evidence"))
-        standing = (
-            "not measured" if math.isnan(standing) else "" if learned else sides[int(standing > 0)]
-        )
+        if math.isnan(standing):
+            standing = "not measured"
+        else:
+            standing = "" if learned else sides[int(standing > 0)]
     return label + SPANS[span], standing or "", float(log_odds)
 
 

@@ -197,7 +197,8 @@ def _found(results: Results, model: str | None, key: str, task: str | None = Non
     name = model or (results["primary"] if results["primary"] in having else [*having, ""][0])
     if name not in having:
         mend = f"Use one of: {', '.join(having)}" if having else "Evaluate a method that gives it"
-        raise InputError(f"There is no {key} to plot{model and f' for {model}' or ''}. {mend}.")
+        whose = f" for {model}" if model else ""
+        raise InputError(f"There is no {key} to plot{whose}. {mend}.")
     found = lookup(results["models"][name], key)
     tasks = tasks_in(results, found)
     if tasks and task not in (None, *tasks):

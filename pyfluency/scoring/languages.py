@@ -56,9 +56,9 @@ def the_language(lists: Lists) -> str | None:
     """That of all the lists, for a model that can have only one. None is the default."""
     stated = stated_languages(lists)
     found = sorted(pc.unique(stated.drop_null()).to_pylist()) if stated else []
-    for label in [label for label in found if not _built_in(label)]:
+    if unknown := [label for label in found if not _built_in(label)]:
         mend = "If that column is not the tests' language, give --language."
-        raise no_such_language(label, f"{lists.source}: ", mend)
+        raise no_such_language(unknown[0], f"{lists.source}: ", mend)
     if len(found) > 1:
         both = ",".join(dict.fromkeys(",".join(found).split(",")))
         raise InputError(

@@ -19,7 +19,6 @@ from pyfluency_kernels.parts import CHECKSUM_WORD, open_part, word_at
 from pyfluency_kernels.strings import read_strings
 
 from ..core.errors import InputError
-from ..core.keywords import refuse_any
 from ..core.lists import Lists
 from ..core.model_file import check_model, make_root, read_card
 from ..core.notices import Notice
@@ -46,12 +45,10 @@ def model_file(tasks: Names, options: ScoringOptions, notices: list[Notice]) -> 
             f"A scheme is for one task, and here are {', '.join(names)}. Choose with --task."
         )
     ruled = checked.rules != ScoringOptions().checked().rules
-    problems = {
-        "--rules are for the built-in categories, not for a letter or a scheme. Leave them out.": (
-            ruled and (checked.scheme or set(names) <= set(LETTER_TASKS))
-        ),
-    }
-    refuse_any(problems)
+    if ruled and (checked.scheme or set(names) <= set(LETTER_TASKS)):
+        raise InputError(
+            "--rules are for the built-in categories, not for a letter or a scheme. Leave them out."
+        )
     parts = [load_task(name, checked, notices) for name in names]
     if checked.norms and not any(part.norms or part.totals for part in parts):
         raise InputError(
@@ -187,27 +184,31 @@ class Model:
         if not self.tasks:
             return InputError(f"{place}this model reads tables of test scores, not word lists.")
         problem = f'the task "{name}" is not in this model' if name else "no task is named"
-        others = f" To leave its lists out, give --task {','.join(self.tasks)}." * bool(
-            name and place
-        )
-        return InputError(f"{place}{problem}. Use one of: {', '.join(self.tasks)}.{others}")
+        mend = f"Use one of: {', '.join(self.tasks)}."
+        if name and place:
+            mend += f" To leave its lists out, give --task {','.join(self.tasks)}."
+        return InputError(f"{place}{problem}. {mend}")
 
     def _stated(self, lists: Lists) -> pa.Array | None:
         """The lists' languages, unless an option overrules them or they are a covariate."""
         told = self._options and (self._options.language or self._options.scheme)
-        bare = "scheme" in self.card.get("scoring", ()) and not self._language
+        bare = "scheme" in self.card.get("scoring", ()) and not self.language
         taken = named(self.card.get("covariates", []), "language")
         return None if told or bare or taken else stated_languages(lists)
 
     @property
-    def _language(self) -> str:
+    def language(self) -> str:
+        """The codes of its languages, joined by commas. Empty if it has none."""
         return next((each.language for each in self._engines.values()), "")
 
     def cautioned(self, lists: Lists) -> Lists:
         """With a caution for each list that is said to be in another language than the model."""
-        if (stated := self._stated(lists)) is None:
+        return self._cautioned(lists, self._stated(lists))
+
+    def _cautioned(self, lists: Lists, stated: pa.Array | None) -> Lists:
+        if stated is None:
             return lists
-        others = outside(stated, self._language or source_language().code)
+        others = outside(stated, self.language or source_language().code)
         return lists.cautioned(OTHER_LANGUAGE * others) if others.any() else lists
 
     def reads_as(self, task: TaskEngine, lists: Lists, found: I32) -> pa.Array:
@@ -221,21 +222,18 @@ class Model:
     def split(self, lists: Lists) -> Iterator[tuple[TaskEngine, I64 | None, Lists]]:
         """The engine of each task and language, its lists' rows (None for all) and its lists."""
         for task, rows, own in self.by_task(lists):
-            stated = self._stated(own) if self._options else None
-            if stated is None or not outside(stated, self._language).any():
-                yield task, rows, self.cautioned(own)
+            stated = self._stated(own)
+            if stated is None or not self._options or not outside(stated, self.language).any():
+                yield task, rows, self._cautioned(own, stated)
                 continue
-            codes = stated.fill_null(self._language)
+            codes = stated.fill_null(self.language)
             for code in pc.unique(codes).to_pylist():
                 part = np.flatnonzero(mask(pc.equal(codes, code)))
-                engine, some = task, own.take(part)
-                if code != self._language and can_score(code, task.name):
-                    engine = self._engine_in(code, task.name)
-                yield (
-                    engine,
-                    part if rows is None else rows[part],
-                    self.cautioned(some) if engine is task else some,
-                )
+                places, some = part if rows is None else rows[part], own.take(part)
+                if code != self.language and can_score(code, task.name):
+                    yield self._engine_in(code, task.name), places, some
+                else:
+                    yield task, places, self._cautioned(some, stated.take(part))
 
     def _engine_in(self, language: str, task: str) -> TaskEngine:
         if (task, language) not in self._others:
@@ -275,10 +273,11 @@ def model_for(lists: Lists, task: Names, options: ScoringOptions, overrides: Any
             )
         task = Path(options.scheme).stem
     known = [name for name in found if name and task_in(name) == name]
-    for name in [n for n in found if n not in known and known and not (task or options.scheme)]:
+    unknown = [name for name in found if name not in known]
+    if known and unknown and not (task or options.scheme):
         raise InputError(
-            f'{lists.source}: the task "{name}" is not built in. Score the others with --task'
-            f' {",".join(known)}, and this one with --task "{name}" and its own --scheme.'
+            f'{lists.source}: the task "{unknown[0]}" is not built in. Score the others with --task'
+            f' {",".join(known)}, and this one with --task "{unknown[0]}" and its own --scheme.'
         )
     return Model(
         model_file(task or found or "animals", options, notices), overrides, notices, options

@@ -81,7 +81,8 @@ def _sex(column: pa.ChunkedArray, lists: Lists, options: NormOptions) -> F64:
         unexplained = sorted(filter(_CODE.fullmatch, set(labels)))
         plain = {0.0, 1.0} <= {codes.get(label) for label in set(labels)}
         few = plain and 2 * np.isin(labels, unexplained).sum() <= len(labels)
-        for code in () if few else unexplained:
+        if unexplained and not few:
+            code = unexplained[0]
             raise InputError(
                 f'{lists.place(int((labels == code).argmax()))}: sex is "{code.upper()}", and such '
                 "codes differ between studies. Say which is which, as in --female 2 --male 1."

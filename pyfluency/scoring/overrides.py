@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from pyfluency_kernels.arrays import I32, I64, U8
 from pyfluency_kernels.cautions import ONSET_IGNORED, OTHER_LENGTH, OVERRAN
-from pyfluency_kernels.verdicts import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE
+from pyfluency_kernels.verdicts import DISTINCT, IGNORED, IS_ASIDE, NO_ASIDE, VERDICTS
 from pyfluency_kernels.words import ASIDE, SOUND_ALIKE, STATUSES, UNRECOGNIZED
 
 from ..core.errors import InputError
@@ -28,7 +28,7 @@ from .recorded import lasting
 
 IGNORE = "ignore"
 _GUARD = re.compile(r"^'(?=\s*[=+@-])")  # what kept a cell from running as a formula
-VERDICTS = {name: 1 + i for i, name in enumerate(STATUSES)} | {"aside": IS_ASIDE, IGNORE: IGNORED}
+_VERDICT_OF_STATUS = VERDICTS | {IGNORE: IGNORED}
 # Reads lists with or without telling talk from responses.
 Reader = Callable[[Lists, bool], tuple[Trail, pa.Table]]
 
@@ -44,6 +44,10 @@ class Override(NamedTuple):
     response: str | None
     word: str | None
     status: str | None
+
+    @property
+    def place(self) -> tuple[str | None, ...]:
+        return self.participant, self.visit, self.task, self.position
 
 
 class Change(NamedTuple):
@@ -68,12 +72,13 @@ def _plain(text: str) -> str:
 
 
 def _disagree(a: Override, b: Override) -> bool:
-    return any(x and y and _plain(x) != _plain(y) for x, y in zip(a[-2:], b[-2:]))
+    pairs = (a.word, b.word), (a.status, b.status)
+    return any(x and y and _plain(x) != _plain(y) for x, y in pairs)
 
 
 def _split_further(a: Override, b: Override) -> Override | None:
     """The rows of a response that was split in an earlier round, as one again."""
-    parts = a.position and a[1:5] == b[1:5] and a.row + 1 + (a.word or "").count(",") == b.row
+    parts = a.position and a.place == b.place and a.row + 1 + (a.word or "").count(",") == b.row
     if not parts or not (a.word and b.word) or a.word == b.word:
         return None
     status = a.status if a.status == b.status else "correct"
@@ -93,9 +98,9 @@ class Overrides:
                 f'{self.source}: expected the columns "response" and "word" or "status". Edit the'
                 " table that --words writes."
             )
-        for key in [key for key in KEYS if key not in columns]:
-            for name in named(list(columns), key)[:1]:
-                columns[key] = columns[name]
+        for key in KEYS:
+            if key not in columns and (names := named(list(columns), key)):
+                columns[key] = columns[names[0]]
         self._from_format_1 = "position" in columns and "as_scored" not in columns
         rulings = is_ruling(table).tolist()
         cells = [columns.get(name, [None] * len(table)) for name in Override._fields[1:]]
@@ -112,11 +117,12 @@ class Overrides:
             if alike and (whole := _split_further(alike[-1], override)) and rulings[row - 2]:
                 alike[-1] = self._unmatched[whole.row] = whole
                 continue
-            for other in [o for o in alike if o[1:5] == override[1:5] and _disagree(o, override)]:
-                raise InputError(
-                    f"{self.source}, rows {other.row} and {row}: they rule differently on"
-                    f' "{override.response}". Delete one.'
-                )
+            for other in alike:
+                if other.place == override.place and _disagree(other, override):
+                    raise InputError(
+                        f"{self.source}, rows {other.row} and {row}: they rule differently on"
+                        f' "{override.response}". Delete one.'
+                    )
             alike.append(override)
             self._unmatched[row] = override
         self._responses = {response for _, response in self._by_response}
@@ -165,7 +171,7 @@ class Overrides:
     def _changes(
         self, lists: Lists, task: str, read: Reader, now: Trail, words: pa.Table
     ) -> Iterator[Change]:
-        """What the rows ask. A table from before asides counts talk among the responses."""
+        """What the rows ask. A table of release 0.1.0 counts talk among the responses."""
         placed = set()
         if self._from_format_1:
             (starts, then, _), old = read(lists, False)
@@ -206,9 +212,8 @@ class Overrides:
         corrections: dict[str, Override] = {}
         verdicts = np.where(trail.words.status == ASIDE, IS_ASIDE, NO_ASIDE).astype(np.uint8)
         # Alone in a cell, it would be taken for the member that it sounds like.
-        verdicts[(trail.words.reason == SOUND_ALIKE) & (trail.words.entry < 0)] = VERDICTS[
-            "intrusion"
-        ]
+        uncredited = (trail.words.reason == SOUND_ALIKE) & (trail.words.entry < 0)
+        verdicts[uncredited] = VERDICTS["intrusion"]
         verdicts = np.where(ruled, ruled, verdicts)
         for i, text, verdict, override, renamed in self._changes(lists, task, read, trail, words):
             texts[i], verdicts[i] = text, verdict or NO_ASIDE
@@ -287,7 +292,7 @@ def _change(override: Override, word: dict[str, Any]) -> tuple[str | None, int]:
     renamed = override.word and _plain(override.word) != word["word"]
     text = override.word if renamed else word["response"]
     if override.status in (IGNORE, "aside"):
-        return status and word["response"], VERDICTS[override.status]
+        return status and word["response"], _VERDICT_OF_STATUS[override.status]
     # The kernel finds repetitions itself, unless the reviewer rules on this very response.
     if status == "correct" and word["status"] == "repetition":
         if override.position and override.participant and not renamed:

@@ -13,7 +13,6 @@ from pyfluency_kernels.change import Change
 from pyfluency_kernels.norms import Norms, comparables
 from pyfluency_kernels.text.onsets import planned_seconds
 
-from ..core.errors import InputError
 from ..core.keywords import refuse_any
 from ..core.lists import Lists
 from ..core.options import Names, NormOptions
@@ -45,11 +44,10 @@ class Wanted(NamedTuple):
 
     def check(self, options: NormOptions, keep: Names = None) -> None:
         """Refuse the options that would do nothing to a table of scores."""
-        if options.table is not None and not (self.norms or self.change or keep):
-            raise InputError(
-                "--table is for norms or --keep. Add --measures norms, or leave it out."
-            )
         problems = {
+            "--table is for norms or --keep. Add --measures norms, or leave it out.": (
+                options.table is not None and not (self.norms or self.change or keep)
+            ),
             "--female and --male are for norms. Add --measures norms, or leave them out.": (
                 options.female is not None and not self.norms
             ),

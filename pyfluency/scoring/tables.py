@@ -24,7 +24,9 @@ def score_table(
 ) -> tuple[pa.Table, Counter[int]]:
     """A row for each list and total, and how many lists have each caution."""
     tables, tally = [], Counter[int]()
-    for piece in (piece for piece in pieces if wanted.totals or not piece.letters):
+    for piece in pieces:
+        if piece.letters and not wanted.totals:
+            continue
         n, found, further = len(piece.lists), piece.cautions, dict[str, pa.Array]()
         for asked, compared, names in (
             (wanted.norms, piece.standings, NORM_COLUMNS),
@@ -34,11 +36,9 @@ def score_table(
                 found = found | compared.cautions
                 further |= {k: _column(compared.columns[k], k == "reliable_decline") for k in names}
         nothing = pa.nulls(n, pa.string())
-        columns = (
-            {"letters": pa.repeat(pa.scalar(piece.letters, pa.string()), n)}
-            if wanted.totals
-            else {}
-        )
+        columns = {}
+        if wanted.totals:
+            columns["letters"] = pa.repeat(pa.scalar(piece.letters, pa.string()), n)
         for place, values in piece.scores.items():
             measure = piece.engine.measures[place]
             if measure.group & (wanted.groups or 0) or place == at.UNREADABLE:
@@ -57,7 +57,8 @@ def score_table(
         }
         keys = _keys(piece, piece.lists.table.select(KEYS[:2]))
         tables.append((2 * piece.places + bool(piece.letters), pa.table(keys | kept | columns)))
-        tally += tallied(found[:0] if piece.letters else found)
+        if not piece.letters:
+            tally += tallied(found)
     return _in_order(tables), tally
 
 

@@ -94,7 +94,8 @@ class ListScore:
         return f"ListScore({', '.join(f'{name}={self[name]:.3g}' for name in shown)}, {note}...)"
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: self[name] for name in [*self._task.places, *["cautions"] * bool(self._bits)]}
+        scores = {name: self[name] for name in self._task.places}
+        return scores | {"cautions": self.cautions} if self._bits else scores
 
     @cached_property
     def words(self) -> list[Word]:

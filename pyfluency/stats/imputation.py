@@ -104,7 +104,9 @@ def multiple_imputation(
         raise InputError(f"Column {empty[0]} has no value to impute from. Leave it out.")
     person = np.arange(len(X)) if groups is None else np.unique(groups, return_inverse=True)[1]
     copies, patterns = np.repeat(X[None], n_imputations, axis=0), _patterns(X)
-    for copy in copies if patterns else ():
+    if not patterns:
+        return copies
+    for copy in copies:
         normal = fit_normal(X, random.exponential(size=person.max() + 1)[person])
         copy[:], covariances = _condition(X, normal, patterns)
         for (rows, columns), covariance in zip(patterns, covariances):

@@ -31,9 +31,8 @@ def solve(X: F64, y: F64, included: F64, lasso: F64, ridge: F64) -> F64:
     """Fit many models at once; returns [intercept and features, model].
 
     `included` weighs [row, model], and the penalties on the mean loss are [feature, model].
-    All folds and penalties
-    share two matrix products a step (accelerated proximal gradient, with restarts), where
-    scikit-learn would take a call for each, and has no penalty per feature.
+    All folds and penalties share two matrix products a step (accelerated proximal gradient, with
+    restarts), where scikit-learn would take a call for each, and has no penalty per feature.
     """
     X = np.column_stack([np.ones(len(X)), X])
     lasso, ridge = (np.vstack([np.zeros(included.shape[1]), p]) for p in (lasso, ridge))

@@ -44,17 +44,9 @@ def word_classes(wordnet: WordNet, folder: Path) -> dict[str, tuple[str, int]]:
 def _usage(word: str, kind: str, wordnet: WordNet, uses: dict[str, Counter[str]]) -> str:
     """The one or two parts of speech that make up most of a word's uses, with its inflection."""
     counts = Counter[str]()
+    ending = next(filter(word.endswith, ("ing", "s")), "ed")
     for pos in "nvar":
         if base := wordnet.base(word, pos):
-            ending = (
-                ""
-                if base == word
-                else "ing"
-                if word[-3:] == "ing"
-                else "s"
-                if word[-1] == "s"
-                else "ed"
-            )
-            counts[f"{pos}{ending}"] = 2 * uses[base][pos] + 1
+            counts[pos if base == word else pos + ending] = 2 * uses[base][pos] + 1
     main = [name for name, count in counts.most_common(2) if 5 * count >= counts.total()]
     return " ".join([*main, kind * (main[:1] in (["n"], ["ns"]))]).strip() or "other"

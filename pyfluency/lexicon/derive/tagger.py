@@ -51,9 +51,8 @@ FEWEST_USES, FEWEST_OF_A_NOUN, FEWEST_OF_A_THING = 5, 20, 120
 CUES = ("animals", "vegetables", "pets", "farm", "zoo", "head", "tongue", "brain", "honey")
 EPOCHS, DECAY = 6, 0.965
 RETOLD = 0.3  # the share of the transcripts that follow a whole one
-SENTENCE = (
-    r"(?i)(i|we|s?he|they|my|you|it|the|this|there) [a-z' ,]{20,}"  # among WordNet's examples
-)
+# Among WordNet's examples
+SENTENCE = r"(?i)(i|we|s?he|they|my|you|it|the|this|there) [a-z' ,]{20,}"
 
 
 class Classes(NamedTuple):
@@ -97,7 +96,8 @@ def find_classes(talk: list[str], known: dict[str, tuple[str, int]]) -> Classes:
         fewest = FEWEST_OF_A_THING if name.endswith("thing") else fewest
         own = uses[word] >= fewest or word in CUES
         words[word] = marks | (len(rows) if own else parts.index(name))
-        rows += [(parts.index(name), uses[word])] * own
+        if own:
+            rows.append((parts.index(name), uses[word]))
     return Classes(words, *np.array(rows).T)
 
 
@@ -128,8 +128,8 @@ def draft_of(task: str) -> Draft:
     return letter_draft(task[-1], own) if task.startswith("letter_") else category_draft(task, own)
 
 
-def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[Any]]:
-    """The words' classes, a tagger that knows only those, and the examples of all tasks."""
+def prepare(wordnet: Path) -> tuple[Classes, list[Any]]:
+    """The words' classes, and the examples of all tasks."""
     database, talk, whole = WordNet(wordnet), read_talk(), read_whole()
     known = word_classes(database, wordnet)
     classes = find_classes(
@@ -149,7 +149,7 @@ def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[An
         members = [e.word for e in draft.entries if not {"proper", "number"} & set(e.marks)]
         names = [e.word.title() for e in draft.entries if {"proper", "number"} & set(e.marks)]
         speaker = Speaker(talk, task, members[:4000], things + names[:100] * 20, Random(task))
-        count = int(1000 * thousands * share)
+        count = int(1000 * thousands)
         odds = [
             1 + 5 * (own == task) + 5 * (own[:-1] == task[:-1] or "letter" not in own + task)
             for own, _ in whole
@@ -158,7 +158,7 @@ def prepare(wordnet: Path, share: float = 1.0) -> tuple[Classes, Tagger, list[An
         said = [speaker.transcript() for _ in range(count - len(told))]
         said += [speaker.retold(*each) for each in told]
         parts.append(examples(draft, blank, said))
-    return classes, blank, joined(parts)
+    return classes, joined(parts)
 
 
 class Features:
@@ -215,7 +215,7 @@ def in_integers(rows: Any, output: Any, biases: Any, bias: Any) -> tuple[U8, I32
 
 def main(wordnet: Path = Path("/usr/share/wordnet")) -> None:
     """Rebuild tagger.npz from the lines of talk."""
-    classes, _, data = prepare(wordnet)
+    classes, data = prepare(wordnet)
     weights, units = in_integers(*fit(data[0], data[1], data[2], classes))
     words = np.frombuffer(" ".join(classes.words).encode(), np.uint8)
     marks = np.array([*classes.words.values()], np.uint32)

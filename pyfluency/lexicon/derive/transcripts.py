@@ -81,14 +81,7 @@ class Speaker:
         """A whole transcript with other responses, or now and then, in its own task, the same."""
         self.said, self.astray, self.small = [], self.random.choice([0, 0.1, 0.3]), False
         same = task == self.task and self.random.random() < 0.4
-        swaps = {
-            word.lower(): word
-            if same
-            else self.random.choice(self.others)
-            if kind == "i"
-            else self._answer()[1:-1]
-            for kind, word in _MARK.findall(marked)
-        }
+        swaps = {w.lower(): w if same else self._another(k) for k, w in _MARK.findall(marked)}
         # Under a letter, a response may also be a word that the talk needs.
         told = [
             re.escape(word) for word in swaps if not task.startswith("letter_") or len(word) > 4
@@ -99,6 +92,10 @@ class Speaker:
         responses = [f"{OPEN}{swaps[word.lower()]}{CLOSE}" for word in parts[2::3]]
         text = "".join(before + response for before, response in zip(talk, [*responses, ""]))
         return self._styled(re.split(r"(?<=[.,?!]) ", text))
+
+    def _another(self, kind: str) -> str:
+        """A word for the place of a marked one. The kind "i" is an intrusion."""
+        return self.random.choice(self.others) if kind == "i" else self._answer()[1:-1]
 
     def _styled(self, pieces: list[str]) -> str:
         """With its punctuation, with none, with commas alone, or with a comma at most pauses."""

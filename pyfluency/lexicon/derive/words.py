@@ -85,25 +85,18 @@ def with_roots(language: Language, zipfs: dict[str, float]) -> list[dict[str, An
 
     rows, names = [], {key(word) for word, mark in marked.items() if mark == "proper"}
     for word in sorted({*zipfs, *listed, *marked}):
-        root, zipf, loan = (
-            root_of(word),
-            zipfs.get(word) or zipf_frequency(word, language.code),
-            source.get(fold(word)),
-        )
+        root, loan = root_of(word), source.get(fold(word))
+        zipf = zipfs.get(word) or zipf_frequency(word, language.code)
         for _ in range(2):
             root = root and root_of(root)
         kind = marked[word] if marked.get(word) in ("proper", "number") else root and "common"
         if key(word) in names:
             kind = "proper"
         elif not kind and len(word) > 4 and re.search("[aeiou]", word):
-            named = loan and loan["kind"] == "proper"
-            kind = (
-                "proper"
-                if named
-                else "common"
-                if zipf + 0.5 > zipf_frequency(word, source_language().code)
-                else None
-            )
+            if loan and loan["kind"] == "proper":
+                kind = "proper"
+            elif zipf + 0.5 > zipf_frequency(word, source_language().code):
+                kind = "common"
         kind = kind if len(word) > 1 or word in marked else None
         sounds = phonemes(settings["sounds"], word) or None
         rows.append(
