@@ -1,6 +1,6 @@
 """The tables of docs/results.md.
 
-python -m benchmarks.ucsd ../shared/data/ucsd/animals.csv [DESIGN...]
+python -m benchmarks.ucsd animals.csv [DESIGN...]
 """
 
 import sys

@@ -32,7 +32,7 @@ class Properties(NamedTuple):
 
 
 @inlined
-def pair_index(a: int, b: int) -> np.uint64:
+def pair_index(a: np.uint64, b: np.uint64) -> np.uint64:
     """Where a pair's path length is in `pairs`. Its relatedness follows."""
     high, low = np.uint64(max(a, b)), np.uint64(min(a, b))
     return high * high + high + low + low
