@@ -30,7 +30,8 @@ def fill_cache(tasks: Names = None, language: str | None = None) -> None:
             model = train(
                 animals, method=method, outcome="group", positive="impaired", covariates="age"
             )
-            model.predict(animals.assign(age=None))
+            for rows in animals, animals[:1]:  # A forest has a kernel for many rows, and for few.
+                model.predict(rows.assign(age=None))
             model.predict_visit({"animals": ["cat"]})
     with _step("networks and foraging"):
         few = animals[animals["participant"].isin(animals["participant"].unique()[:20])]

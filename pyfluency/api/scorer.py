@@ -154,10 +154,10 @@ class Scorer(Model):
             lists: For each task, its responses or one string of running text.
             covariates: Numbers or labels by name. One that is left out is blank.
             onsets: For each task that was timed, the seconds at which its responses began.
-            earlier: For a model that reads history, the `lists` and `covariates` of each earlier
-                visit, as a pair, in order of time.
+            earlier: For a model that reads history, a tuple for each earlier visit, in order of
+                time: its `lists`, its `covariates` and, if it was timed, its `onsets`.
         """
-        return self._visit_predictor.predict([*earlier, (lists or {}, covariates)], onsets)
+        return self._visit_predictor.predict([*earlier, (lists, covariates, onsets)])
 
     @cached_property
     def _visit_predictor(self) -> VisitPredictor:

@@ -32,7 +32,7 @@ def _whose(sheet: Sheet, plan: Plan, by_person: bool) -> list[pa.Array]:
 
 def stitched(batches: Iterable[Portion], plan: Plan, by_person: bool) -> Iterator[Portion]:
     """Move the rows of each batch's last list or person to the next, where they may go on."""
-    held = None
+    held, ready = None, list[Sheet]()
     for sheet, progress in batches:
         sheet = sheet if held is None else stack([held, sheet])
         if plan.fill_down:
@@ -42,9 +42,10 @@ def stitched(batches: Iterable[Portion], plan: Plan, by_person: bool) -> Iterato
         cut = len(sheet) - len(end) + (starts[-1] if len(starts) else 0)
         held = sheet.take(slice(cut, None))
         if cut:
-            yield sheet.take(slice(cut)), progress
+            yield from ((each, progress) for each in ready)
+            ready = [sheet.take(slice(cut))]
     if held is not None and len(held):
-        yield held, 1.0
+        yield stack([*ready, held]), 1.0
 
 
 def regrouped(

@@ -18,11 +18,11 @@ from ..io.names import task_names
 from ..io.plan import Plan
 from ..io.reader import as_stated, check_heeded, plan_for, select
 from ..io.request import Request
+from ..io.sampling import SAMPLE_IDS, traits
 from .seen import fingerprints
 from .tables import conformed
 
 _ROW, _PERSON = "__row__", "__person__"
-_SAMPLE_IDS = 500
 Work = Callable[[Lists], pa.Table]
 
 
@@ -45,11 +45,11 @@ def mapped_frame(frame: Any, request: Request, shuffle: bool, work: Work, keep_o
             " participant_column, after reset_index() if it is the index."
         )
     participant = str(plan.participant)
+    # Only whole lists show what each column is for, and theirs may be in any partition.
+    ids = list(head[participant].dropna().unique()[:SAMPLE_IDS])
+    head = frame.map_partitions(partial(_telling, _light(plan), ids), meta=head.iloc[:0]).compute()
+    _, plan, _ = plan_for(frame_sheet(head), request)
     if shuffle:
-        # Only whole lists show what each column is for, and theirs may be in any partition.
-        ids = head[participant].dropna().unique()[:_SAMPLE_IDS]
-        head = frame[frame[participant].isin(list(ids))].compute()
-        _, plan, _ = plan_for(frame_sheet(head), request)
         meta = _marked(head.iloc[:0], participant, {"number": 0})
         frame = frame.map_partitions(_marked, participant, meta=meta).shuffle(_PERSON)
     check_heeded(
@@ -62,8 +62,20 @@ def mapped_frame(frame: Any, request: Request, shuffle: bool, work: Work, keep_o
     table = example.table.set_column(KEYS.index("task"), "task", pa.array(tasks))
     example = replace(example, table=table)
     schema = scores(example).schema
-    score = partial(_score, scores, plan, schema, keep_others)
+    score = partial(_score, scores, _light(plan), schema, keep_others)
     return frame.map_partitions(score, meta=schema.empty_table().to_pandas(), clear_divisions=True)
+
+
+def _light(plan: Plan) -> Plan:
+    """Without its sample, which every worker would be sent."""
+    return replace(plan, sample=plan.sample.take(np.arange(0)))
+
+
+def _telling(plan: Plan, ids: list[Any], part: Any) -> Any:
+    """The rows of these participants, and of the first in whom a column shows each trait."""
+    owners = part[plan.participant]
+    rows = [*traits(plan, frame_sheet(part.reset_index(drop=True))).values()]
+    return part[owners.isin([*ids, *owners.iloc[rows]])]
 
 
 def _marked(part: Any, participant: str, partition_info: Any = None) -> Any:

@@ -44,7 +44,7 @@ from ..scoring.model import Model, check_timed, model_for
 from ..scoring.reading import request_for
 from ..scoring.scored import Wanted
 from .seen import Hashes, Seen, fingerprints
-from .stream import Job, Source
+from .stream import Job, Source, StartAgain
 from .tables import conformed
 
 log = logging.getLogger("pyfluency")
@@ -121,17 +121,13 @@ def score_archive(
                 if page:
                     page.write_text(run.page, encoding="utf-8")
             return summary
-        except _StartAgain as reason:
+        except StartAgain as reason:
             log.info("Starting again, because %s.", reason)
 
 
 def _empty(lists: Lists) -> int:
     given = True if lists.cautions is None else lists.cautions & NO_SCORES == 0
     return int(((np.diff(lists.responses.offsets) == 0) & given).sum())
-
-
-class _StartAgain(Exception):
-    """The input proved to be other than its start suggested. The run now knows better."""
 
 
 class _Scored(NamedTuple):
@@ -283,7 +279,7 @@ class _Run:
                 earlier, task = self.model, self.tasks or None
                 self.model = model_for(Lists.concat(examples), task, self.scoring, self.overrides)
                 if earlier is not None:
-                    raise _StartAgain("the input holds more tasks than its start")
+                    raise StartAgain("the input holds more tasks than its start")
             assert self.model is not None
             return self.model
 
@@ -292,7 +288,7 @@ class _Run:
         schema = self.schemas.setdefault(name, table.schema)
         if not set(table.column_names) <= set(schema.names):
             self.schemas[name] = pa.unify_schemas([schema, table.schema])
-            raise _StartAgain("later lists have more measures than the first")
+            raise StartAgain("later lists have more measures than the first")
         return conformed(table, schema)
 
     def _check_new(self, done: _Scored, seen: Seen, parts: dict[int, tuple[int, str]]) -> None:
@@ -305,5 +301,5 @@ class _Run:
         part = max(part for part, (first, _) in parts.items() if first <= numbers[at])
         if part == done.job.part and not self.source.scattered:
             self.source.scattered = True
-            raise _StartAgain("the rows of some lists lie apart and must be gathered first")
+            raise StartAgain("the rows of some lists lie apart and must be gathered first")
         raise in_both(parts[part][1], done.lists.source, done.lists.table["participant"][at])

@@ -2,26 +2,29 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.errors import InputError
 from ..core.lists import Lists
 from ..core.threads import Workers
 from ..io.formats import format_of, is_one_list
 from ..io.frames import parquet_chunks
-from ..io.layout import understand
 from ..io.plan import Plan
 from ..io.reader import assembled, plan_for, read_files, titled
 from ..io.request import Request
+from ..io.sampling import planned, revised
 from ..io.sheet import Chunk, Sheet, stack
 from ..io.text import opening
 from .batches import Portion, regrouped, stitched
 
 LARGE_FILE = 1 << 21
+
+
+class StartAgain(Exception):
+    """The input proved to be other than its start suggested. The run now knows better."""
 
 
 class Job(NamedTuple):
@@ -43,6 +46,7 @@ class Source:
         scattered: Whether a list's rows may lie far apart, which costs a pass over the disk.
         scratch: Where to keep them meanwhile. None is the system's temporary folder.
         by_person: Whether a job holds all of a person's lists in its file.
+        plans: Those that had to be revised, by file and by `scattered`.
     """
 
     paths: list[Path]
@@ -50,6 +54,7 @@ class Source:
     scattered: bool = False
     scratch: Path | None = None
     by_person: bool = False
+    plans: dict[tuple[str, bool], Plan] = field(default_factory=dict)
 
     def jobs(self, workers: Workers) -> Iterator[Job]:
         parts = self._parts()
@@ -83,6 +88,7 @@ class Source:
             first = next(chunks)
             head, plan, grid = plan_for(first.load(), request)
             if plan.participant and not grid:
+                plan = self._best(head, plan)
                 rest = workers.in_order(partial(_load, head.take(slice(0))), chunks)
                 batches = stitched(chain([(head, first.progress)], rest), plan, self.by_person)
                 yield from self._streamed(batches, plan)
@@ -98,32 +104,27 @@ class Source:
         with tempfile.TemporaryDirectory(prefix=".pyfluency-", dir=self.scratch) as folder:
             if self.scattered:
                 batches = regrouped(batches, plan, self.by_person, Path(folder))
-            planned, checked = not self.scattered, set[str]()
+            settled = not self.scattered
             for sheet, progress in batches:
                 if not len(sheet):
                     yield Lists.none, progress
                     continue
-                if not planned:
-                    plan, planned = understand(sheet, self.request), True
-                load = partial(self._assemble, sheet, plan, checked)
+                if not settled:
+                    plan, settled = self._best(sheet, planned(sheet, self.request)), True
+                load = partial(self._assemble, sheet, plan)
                 if plan.times and plan.clock is None:
                     # The first times settle how all are read, whichever thread is quickest.
                     load = partial(Lists.concat, [load()])
                 yield load, progress
 
-    def _assemble(self, sheet: Sheet, plan: Plan, checked: set[str]) -> Lists:
-        lists = assembled(sheet, plan, self.request.rejects)
-        if not checked.issuperset(lists.varying):
-            # A column may begin to tell lists apart only far into the file.
-            checked.update(lists.varying)
-            later = understand(sheet, self.request)
-            for role, names in (("visit", later.visits), ("task", [later.task])):
-                if late := [name for name in names if name in lists.varying]:
-                    raise InputError(
-                        f'{sheet.place(0)}: from about here, the column "{late[0]}" tells lists'
-                        f' apart. Give --{role}-column "{late[0]}".'
-                    )
-        return titled(lists, self.request, sheet.title)
+    def _best(self, sheet: Sheet, plan: Plan) -> Plan:
+        return replace(self.plans.get((sheet.source, self.scattered), plan), request=self.request)
+
+    def _assemble(self, sheet: Sheet, plan: Plan) -> Lists:
+        if (other := revised(plan, sheet)) is not plan:
+            self.plans[sheet.source, self.scattered] = other
+            raise StartAgain("later rows show what a column is for")
+        return titled(assembled(sheet, plan, self.request.rejects), self.request, sheet.title)
 
 
 def _load(like: Sheet, chunk: Chunk) -> Portion:

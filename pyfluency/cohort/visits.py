@@ -1,7 +1,7 @@
 """A person's visits in order of time, where their labels make that certain."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from math import nan
@@ -48,9 +48,7 @@ def visit_orders(people: Sequence[Sequence[str]], given: Names = None) -> list[l
         raise InputError(f"--visit-order names no visit. Use those of: {listed(sorted(labels))}.")
     if all(len(visits) < 2 for visits in people):
         return [list(visits) for visits in people]
-    # Anyone's 31/12 shows that the file has the day first, unless another's 12/31 denies it.
-    dates = [keys for label in labels if (keys := as_date(label)) and AS_NUMBER not in keys]
-    usual = shared_readings(dates, READINGS) or READINGS
+    usual = usual_readings(labels)
     orders: list[list[str] | str] = []
     for visits in people:
         try:
@@ -58,6 +56,12 @@ def visit_orders(people: Sequence[Sequence[str]], given: Names = None) -> list[l
         except InputError as doubt:
             orders.append(f"{doubt}. {_MEND}")
     return orders
+
+
+def usual_readings(labels: Iterable[str]) -> tuple[str, ...]:
+    """Anyone's 31/12 shows that the file has the day first, unless another's 12/31 denies it."""
+    dates = [keys for label in labels if (keys := as_date(label)) and AS_NUMBER not in keys]
+    return tuple(shared_readings(dates, READINGS) or READINGS)
 
 
 def _in_order(visits: Sequence[str], ranks: dict[str, int], usual: Sequence[str]) -> list[str]:

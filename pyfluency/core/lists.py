@@ -39,6 +39,7 @@ class Lists:
         confidences: Likewise, how sure a recogniser is of each, from 0 to 1.
         rulings: Likewise, the code of an examiner's ruling on each, or 0.
         unheard: For each list of a recording, how many stretches of its speech gave no words.
+        partial: Whether these are one batch of a larger input, which may have what they all lack.
     """
 
     table: pa.Table
@@ -58,6 +59,7 @@ class Lists:
     confidences: NDArray[np.float64] | None = None
     rulings: NDArray[np.uint8] | None = None
     unheard: NDArray[np.float64] | None = None
+    partial: bool = False
 
     def __len__(self) -> int:
         return len(self.responses)

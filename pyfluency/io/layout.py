@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ..core.errors import InputError
 from ..core.options import ReadOptions
 from .accounting import check_columns, check_ids, check_splits
-from .cells import as_numbers, is_list, is_numeric, mask, missing, present, share, trimmed
+from .cells import as_numbers, is_list, is_numeric, missing, present, share, trimmed
 from .keys import (
     changes,
     chosen,
@@ -34,27 +34,20 @@ from .responses import (
 from .sheet import Sheet, is_unnamed
 from .timing import duration, timing
 
-_SAMPLE, _SAMPLE_IDS = 50_000, 500
+SAMPLE = 50_000  # rows
 _MARKER = re.compile(r"(?i)_complete$|^complete\?|^(redcap.)?repeat.instrument$")
 
 
-def understand(whole: Sheet, request: Request) -> Plan:
-    """The plan for a sheet. Raises InputError rather than choose between two readings."""
-    sheet, options, tasks = whole.take(slice(_SAMPLE)), request.options, request.tasks
+def understand(sample: Sheet, request: Request) -> Plan:
+    """The plan for some rows. Raises InputError rather than choose between two readings."""
+    sheet, options, tasks = sample, request.options, request.tasks
     names = scalar_names(sheet)
     within = participant_columns(sheet, request, names)
     participant = within.pop() if within else None
-    if participant and len(whole) > _SAMPLE:
-        # Only all of a participant's rows, wherever they lie, show what each column is for.
-        ids = whole[participant].take(np.linspace(0, len(whole) - 1, _SAMPLE_IDS, dtype=np.int64))
-        rows = np.flatnonzero(mask(pc.is_in(whole[participant], pc.unique(ids).drop_null())))
-        if not _typed_once(sheet, participant, np.ones(_SAMPLE, bool)):
-            sheet = whole.take(rows[: 5 * _SAMPLE])
-            names = scalar_names(sheet)
     blocks = _blocks(sheet, request, participant)
     sheet = readable(sheet, blocks)
     worded = rows_with_words(sheet, blocks)
-    fill_down = participant is not None and _typed_once(sheet, participant, worded)
+    fill_down = participant is not None and is_typed_once(sheet, participant, worded)
     taken = {participant, *within, *(name for block in blocks for name in block.columns)}
     names = [name for name in names if name not in taken]
     if fill_down:
@@ -81,7 +74,7 @@ def understand(whole: Sheet, request: Request) -> Plan:
     times, start = timing(sheet, options, free, blocks, keys, layout)
     by_word = long and times and not share(cells_of(sheet, blocks[0]), r"\S[\s_]\S")
     labels = _labels(everything, sheet, task, tasks)
-    found_tasks = [block.task for block in blocks] + [task_in(whole.tab or whole.title or "")]
+    found_tasks = [block.task for block in blocks] + [task_in(sheet.tab or sheet.title or "")]
     found_tasks += map(task_name, pc.unique(present(sheet[task]))[:50].to_pylist()) if task else []
 
     several = listy or layout == "cell" or blocks[0].seconds > 0
@@ -107,6 +100,7 @@ def understand(whole: Sheet, request: Request) -> Plan:
         end=ends[0] if ends else None,
         duration=duration(sheet, options, free, blocks),
         unseen=[name for name in free if name not in names and not is_list(sheet[name])],
+        sample=sample,
     )
     unused = [name for name in everything.names if name not in (*plan.columns, *sheet.overflow)]
     check_columns(everything, plan, unused)
@@ -138,7 +132,7 @@ def _blocks(sheet: Sheet, request: Request, participant: str | None) -> list[Blo
     return blocks
 
 
-def _typed_once(sheet: Sheet, participant: str, worded: np.ndarray) -> bool:
+def is_typed_once(sheet: Sheet, participant: str, worded: np.ndarray) -> bool:
     """Whether each ID stands only in the first row of its list, as in merged cells."""
     typed = trimmed(sheet[participant]).is_valid().to_numpy(zero_copy_only=False)
     if not len(typed) or not typed[0] or (worded & ~typed).sum() <= typed.sum():
@@ -156,7 +150,7 @@ def _task_column(
     if (given := chosen(sheet, options, "task")) is not None:
         return given[0] if given else None
     candidates = named(names, "task")
-    labels = {name: pc.unique(present(sheet[name], _SAMPLE))[:50].to_pylist() for name in names}
+    labels = {name: pc.unique(present(sheet[name], SAMPLE))[:50].to_pylist() for name in names}
     keys = [participant, *named(names, "visit")[:1]]
 
     def in_long_runs(name: str) -> bool:

@@ -1,11 +1,14 @@
 """How to turn the rows of one source into lists."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..core.options import LAYOUTS, ReadOptions
 from .request import Request
 from .responses import Block
+from .sheet import Sheet
 from .times import Clock
+
+Trait = tuple[str, object]
 
 
 @dataclass
@@ -24,6 +27,8 @@ class Plan:
         start, end: The columns that say when a test starts, and when a spoken word ends.
         duration: The tests' seconds, if the source says.
         unseen: Columns that were blank when the plan was made.
+        sample: The rows that it was made from.
+        traits: What the columns without a role are known to do, such as to vary within a list.
         clock: How to read the times. The first rows that have any settle it.
     """
 
@@ -46,7 +51,15 @@ class Plan:
     end: str | None
     duration: float
     unseen: list[str]
+    sample: Sheet
+    traits: set[Trait] = field(default_factory=set)
     clock: Clock | None = None
+
+    @property
+    def reading(self) -> tuple[object, ...]:
+        """Equal for two plans that read any rows alike."""
+        roles = self.columns, self.keys, self.times, self.start, self.speaker, self.markers
+        return *roles, self.layout, self.running, str(self.duration)
 
     @property
     def options(self) -> ReadOptions:

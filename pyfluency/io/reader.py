@@ -33,7 +33,6 @@ from .formats import contents, files_among, is_one_list, is_workbook, paths_in
 from .frames import frame_sheet
 from .grids import from_columns, from_rows, grid_layout
 from .keys import codes, identity
-from .layout import understand
 from .memory import IN_MEMORY, bare_lists, memory_sheet
 from .names import is_heading, named, task_in
 from .plan import Plan
@@ -42,6 +41,7 @@ from .recordings import BadRecording, not_heard
 from .rejects import Rejects
 from .request import Request
 from .responses import begins_with
+from .sampling import planned
 from .sheet import NoResponses, Sheet
 from .spoken import unchecked
 from .text import title_of
@@ -141,7 +141,7 @@ def select(
     if wanted.all():
         return lists
     others = pc.unique(column.filter(~wanted)).to_pylist()
-    if required and not wanted.any():
+    if required and not (wanted.any() or lists.partial):
         raise no_such_task(lists.source, tasks, others)
     for label in others:
         if not task_in(label) and (
@@ -175,7 +175,7 @@ def plan_for(sheet: Sheet, request: Request) -> tuple[Sheet, Plan, str | None]:
     if grid := grid_layout(sheet, request):
         sheet = (from_rows if grid == "rows" else from_columns)(sheet, request)
         request = replace(request, options=replace(request.options, layout=None))
-    return sheet, understand(sheet, request), grid
+    return sheet, planned(sheet, request), grid
 
 
 def lists_of_sheet(sheet: Sheet, request: Request) -> Lists:

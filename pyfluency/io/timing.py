@@ -2,10 +2,11 @@
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..core.errors import InputError
 from ..core.options import ReadOptions
-from .cells import is_list, is_numeric, missing, present, share
+from .cells import is_list, is_numeric, missing, present, share, trimmed
 from .keys import chosen, count_groups
 from .names import TIMES, named, rank, task_in, unit_of
 from .responses import Block, blocks_of, cells_of
@@ -87,7 +88,7 @@ def duration(sheet: Sheet, options: ReadOptions, names: list[str], blocks: list[
     """As time bins or a column of test lengths give it."""
     lengths = {float(block.seconds) for block in blocks if block.seconds}
     for name in named(names, "duration"):
-        stated = set(time_values(present(sheet[name]), None))
+        stated = set(time_values(present(pc.unique(trimmed(sheet[name]))), None))
         lengths |= stated if stated <= TEST_LENGTHS else set()
     if len(lengths) > 1 and not options.duration:
         raise InputError(

@@ -35,6 +35,10 @@ class Prediction(NamedTuple):
     cautions: I64
 
 
+def reads_history(predictor: Predictor) -> bool:
+    return bool((predictor.features.spans != CURRENT).any())
+
+
 def run(
     predictor: Predictor,
     cohort: Cohort,
@@ -61,8 +65,8 @@ def run(
 
     starts = np.unique(visits.firsts[::ROWS_PER_BLOCK]).tolist()
     on_threads(assess, list(pairwise([*starts, len(cohort)])), threads)
-    if (predictor.features.spans != CURRENT).any() and (doubtful := cohort.disordered).any():
-        if doubtful.all():
+    if reads_history(predictor) and (doubtful := cohort.disordered).any():
+        if doubtful.all() and not (cohort.lists and cohort.lists.partial):
             cohort.require_order()
         out[doubtful], verdicts[doubtful] = np.nan, (status.DOUBTFUL_TEST, VISIT_ORDER)
     return Prediction(

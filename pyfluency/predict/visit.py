@@ -27,7 +27,20 @@ from ..core.errors import InputError
 from ..core.keywords import nearest
 from ..scoring.model import Model
 
-Visit = tuple[Mapping[str, Any], Mapping[str, Any] | None]
+Visit = Sequence[Mapping[str, Any] | None]  # its lists, its covariates and perhaps its onsets
+_SHAPE = (
+    'Give a visit\'s lists, covariates and onsets by name, as in {"animals": ["dog", "cat"]},'
+    ' {"age": 74}. `earlier` is a list with a tuple of them for each visit.'
+)
+
+
+def _parts(visit: Visit) -> list[dict[str, Any]]:
+    try:
+        lists, covariates, onsets = visit if len(visit) == 3 else (*visit, None)
+        parts: Any = lists, covariates, onsets
+        return [{} if p is None else p if type(p) is dict else dict(p.items()) for p in parts]
+    except (AttributeError, TypeError, ValueError):
+        raise InputError(_SHAPE) from None
 
 
 class VisitRisk:
@@ -101,30 +114,38 @@ class VisitPredictor:
             measures = model.engine(task).measures
             self._groups.append(sum({measures[i].group for i in [part.responses_score, *read]}))
 
-    def predict(self, visits: Sequence[Visit], onsets: Mapping[str, Any] | None) -> VisitRisk:
-        """The risk at the last of a person's visits, whose `onsets` may be given."""
-        n_tasks, n_covariates, n = len(self.tasks), len(self._covariates), len(visits)
+    def predict(self, visits: Sequence[Visit]) -> VisitRisk:
+        """The risk at the last of a person's visits."""
+        n_tasks, n = len(self.tasks), len(visits)
         scores, found = np.empty(n * n_tasks * self._width), np.zeros(n * n_tasks, np.int32)
         scores.fill(nan)
-        values = [nan] * (n * n_covariates)
-        for task in onsets.keys() - visits[-1][0].keys() if onsets else ():
-            raise InputError(f'There are onsets for "{task}", and no list. Name both in one way.')
-        for row, (lists, covariates) in enumerate(visits):
+        values: list[float] = []
+        for row, visit in enumerate(visits):
+            lists, covariates, onsets = _parts(visit)
+            if onsets and (unlisted := onsets.keys() - lists.keys()):
+                raise InputError(f'There are onsets for "{min(unlisted)}", and no list so named.')
             for task, responses in lists.items():
                 engine = self._model.engine(task)
                 t = self.tasks.index(engine.name)
-                times = onsets.get(task) if onsets and row == n - 1 else None
                 at = row * n_tasks + t
                 if responses is not None:
-                    own = scores[at * self._width :]
+                    own, times = scores[at * self._width :], onsets.get(task)
                     found[at] = engine.score_into(own, responses, times, self._groups[t])[1]
-            for name, value in covariates.items() if covariates else ():
-                if name in self._numbers and type(value) in (int, float) and isfinite(value):
-                    i = self._numbers[name]
-                else:
-                    i, value = self._encoded(name, None if value is None else str(value))
-                values[row * n_covariates + i] = value
+            values += self._values(covariates)
         return VisitRisk(self, (n, scores, found, np.array(values, float)))
+
+    def _values(self, covariates: dict[str, Any]) -> list[float]:
+        values, given = [nan] * len(self._covariates), set()
+        for name, value in covariates.items():
+            if name in self._numbers and type(value) in (int, float) and isfinite(value):
+                i = self._numbers[name]
+            else:
+                i, value = self._encoded(name, None if value is None else str(value))
+            if i in given:
+                raise InputError(f'The covariate "{self._covariates[i]}" is given twice.')
+            values[i] = value
+            given.add(i)
+        return values
 
     def run(self, tables: tuple[Any, ...], n_contributions: int) -> tuple[int, int, F64]:
         out = np.empty(TASK_RISKS + len(self.tasks) + n_contributions)

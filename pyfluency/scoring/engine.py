@@ -78,7 +78,10 @@ def label_key(label: str, folding: Folding) -> int:
 def batch_of_one(responses: Any, onsets: Any) -> Batch:
     """One list of strings, or one transcript, without the cost of Arrow."""
     running = isinstance(responses, str | bytes)
-    responses = [responses] if running else list(responses)
+    try:
+        responses = [responses] if running else list(responses)
+    except TypeError:
+        raise InputError(f"{responses!r} is no list. Give a list of strings.") from None
     try:
         strings = [*map(str.encode, responses)]
     except (TypeError, UnicodeError):
@@ -115,7 +118,7 @@ def _encoded(response: Any) -> bytes:
         return response.encode(errors="surrogateescape")
     if isinstance(response, bytes):
         return response
-    if response is None or response != response:
+    if response is None or str(response) in ("nan", "<NA>"):
         return b""
     raise InputError(f"The response {response!r} is not text. Give a list of strings.")
 

@@ -72,7 +72,7 @@ def test_validity_counts_each_person_once(cohort, tmp_path, capfd):
     first = cohort[cohort["visit"] == 1]
     counts = pf.score(first).set_index("participant")["n_correct"]
     expected = counts.corr(first.groupby("participant")["mmse"].first())
-    assert found.loc["correlation", ["n", "estimate"]].tolist() == approx([60, expected])
+    assert found.loc["correlation", ["n", "estimate"]].tolist() == [60, round(expected, 4)]
     assert found.loc["cohens_d", "versus"] == "control less impaired"
     assert (found.loc[["alpha", "cohens_d", "partial_correlation"], "low"] > 0).all()
     assert found.loc["decline", "low"] < found.loc["decline", "high"]

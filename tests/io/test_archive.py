@@ -156,8 +156,8 @@ def test_tasks_and_times_that_appear_late_get_their_columns(long, score, tmp_pat
 def test_a_date_that_tells_lists_apart_only_late_is_not_missed(long, score, tmp_path):
     frame = long[(long["visit"] == "1") | (long["id"] > "025")].drop(columns=["position", "onset"])
     path = save(frame.rename(columns={"visit": "date"}), tmp_path / "in.csv")
-    assert '--visit-column "date"' in score(path, "--task", "animals").err
-    assert len(score(path, "--task", "animals", "--visit-column", "date").table) == 34
+    named = score(path, "--task", "animals", "--visit-column", "date").table
+    assert len(named) == 34 and score(path, "--task", "animals").table.equals(named)
 
 
 def test_a_list_in_two_archives_is_refused(long, score, tmp_path):

@@ -46,6 +46,22 @@ def test_covariates_are_read_as_cells_are():
         assert math.isnan(found.risk) and found.decision is None and "covariate" in found.reason
 
 
+def test_values_may_come_from_pandas():
+    predict, facts = trained("auto").predict_visit, {"age": 74, "sex": "F"}
+    said = pd.Series(["leek", pd.NA, "kale"], dtype="string")
+    expected = predict({"vegetables": ["leek", "kale"]}, facts).risk
+    assert predict({"vegetables": said}, pd.Series(facts)).risk == expected
+
+
+def test_an_earlier_test_that_overran_is_no_history():
+    words = pf.simulate_cohort(40)
+    model = pf.train(words, method="linear", history=True, outcome="group", positive="impaired")
+    now, before = {"animals": ["cat", "dog"]}, {"animals": ["cat", "dog", "cow", "pig"]}
+    found = model.predict_visit(now, earlier=[(before, {}, {"animals": [1, 9, 70, 110]})])
+    assert (found.risk, found.cautions) == (model.predict_visit(now).risk, "doubtful_history")
+    assert model.predict_visit(now, earlier=[(before, {})]).risk != found.risk
+
+
 def test_a_test_that_overran_or_was_not_given_has_no_risk():
     predict = trained("count").predict_visit
     assert (
@@ -63,6 +79,11 @@ def test_a_test_that_overran_or_was_not_given_has_no_risk():
         (({}, {"sex": "x"}), "not trained on"),
         (({}, {"age": "old"}), "old"),
         (({}, {}, {"vegetables": [1.0]}), "no list"),
+        (({"vegetables": 3.5},), "no list"),
+        (({}, {"age": 70, "Age": 60}), "twice"),
+        ((["leek"],), "by name"),
+        (({}, {}, [1.0]), "by name"),
+        (({}, {}, {}, ({"vegetables": ["leek"]}, {"age": 70})), "by name"),
     ],
 )
 def test_what_cannot_be_read_is_refused(arguments, message):
