@@ -23,6 +23,7 @@ NETWORK_METHODS = {
     "uinvite": ("repetitions", "restarts", "start_node"),
     "hierarchical": ("repetitions", "restarts", "start_node"),
 }
+BY_OVERLAP = ("planar", "tmfg")  # They ask which lists hold a word, and not where.
 GIVEN = "given"
 SWITCH_RULES = ("drop", "delta", "troyer", "fluid", "static", "chain", "clique", "slope")
 FORAGING_MODELS = (

@@ -14,7 +14,7 @@ from pyfluency_kernels.arrays import F64, I64
 from ..cohort.columns import FEWEST_PEOPLE, same_label
 from ..cohort.groups import Groups
 from ..core.errors import InputError
-from ..core.network_options import GIVEN, ComparisonOptions, NetworkOptions
+from ..core.network_options import BY_OVERLAP, GIVEN, ComparisonOptions, NetworkOptions
 from ..core.notices import Notice, counted, listed
 from ..core.threads import Workers
 from ..scoring.sequences import Sequences
@@ -76,7 +76,7 @@ def _networks(walks: Walks, plan: Design, options: NetworkOptions, seed: int) ->
     second = plan.second[plan.units]
     parts = [walks.take(plan.rows[own], plan.lengths[own]) for own in (~second, second)]
     parts = [with_nodes(part, options) for part in parts]
-    if options.name in ("tmfg", "planar"):
+    if options.name in BY_OVERLAP:
         # Their edges are fixed at 3n - 6, so both get the same words.
         common = np.bincount(np.concatenate([part.words for part in parts])) == 2
         parts = [part.keeping(common[part.words][part.nodes]) for part in parts]

@@ -10,17 +10,20 @@ from pyfluency_kernels.arrays import I64
 from pyfluency_kernels.cautions import NO_STANDING
 
 from ..cohort.groups import Groups, labelled
-from ..core.network_options import NetworkOptions
+from ..core.network_options import BY_OVERLAP, GIVEN, NetworkOptions
 from ..scoring.sequences import Sequences
 from .metrics import WHOLE, Metrics, measure
 from .tmfg import FEWEST_WORDS
 from .uinvite import Fit
 from .walks import Edges, Walks
 
+ENOUGH_LISTS = 10  # for correlations and cosines to take more than a few values
 CAUTIONS = {
     "lists_left_out": "some lists were not given or could not be read, and are not in the network",
     "no_words": "there is no network, since no word was kept",
     "one_person": "there is no network, since the hierarchical method needs several people",
+    "one_list": "the network is of one list, so its metrics tell little but that list's length",
+    "many_ties": "words are compared over under ten lists or people, so ties decide many edges",
     "few_words": "there are under four words, so all pairs that were said together are linked",
     "words_added": "the given network lacks words of the lists, which count as nodes with no edge",
     "no_edges": "the method found no edge",
@@ -71,10 +74,14 @@ def described(
     fitted = fit.log_likelihood if fit else math.nan
     row["log_likelihood"] = fitted if fitted > -math.inf else math.nan
     row["repetition_rate"] = fit.rate if fit and sequences.has_repetitions else math.nan
+    samples = len((walks.by_person() if options.name == "tmfg" else walks).people)
+    estimated = options.name != GIVEN and metrics.n_edges > 0
     holds = {
         "lists_left_out": (sequences.cautions[rows] & NO_STANDING).any(),
         "no_words": not n,
         "one_person": n and edges is None,
+        "one_list": estimated and row["n_lists"] == 1,
+        "many_ties": estimated and options.name in BY_OVERLAP and samples < ENOUGH_LISTS,
         "few_words": options.name == "tmfg" and 0 < n < FEWEST_WORDS,
         "words_added": words_added,
         "no_edges": metrics.n_edges == 0,

@@ -99,6 +99,21 @@ def test_a_disconnected_network_says_so():
     assert net.matrix.fillna(-1)["dog"].tolist() == [1, 0, -1]
 
 
+def test_a_network_of_one_list_says_that_it_tells_only_the_length():
+    said = ["dog", "cat", "cow", "pig", "hen"]
+    alone = pf.network([said], "animals")
+    assert (alone.metrics["aspl"], alone.metrics["cautions"]) == (6 / 3, "one_list")
+    assert pf.network([said, said[:2]], "animals").metrics["cautions"] == ""
+    assert pf.network([said], "animals", given=alone).metrics["cautions"] == ""
+
+
+@pytest.mark.parametrize("method", ["planar", "tmfg"])
+def test_overlap_across_a_few_lists_is_mostly_ties(cohort, method):
+    lists = pf.read(cohort[cohort["visit"] == 1])
+    few, enough = (pf.network(lists.take(range(n)), method=method).metrics for n in (9, 10))
+    assert "many_ties" in few["cautions"] and "many_ties" not in enough["cautions"]
+
+
 def test_tmfg_weighs_by_the_people_who_said_both():
     said = {"1": "dog cat cow pig hen", "2": "dog cat cow", "3": "dog pig eel"}
     net = pf.network({who: words.split() for who, words in said.items()}, "animals", method="tmfg")
