@@ -123,10 +123,10 @@ class Network(_Results):
 
 
 class Networks(_Results, Mapping[str, Network]):
-    """A `Network` for each label of a column.
+    """A `Network` for each label of a column. With several columns, a key may be a tuple.
 
     Attributes:
-        edges: One table of all their edges, with that column first.
+        edges: One table of all their edges, with those columns first.
         metrics: A table with a row for each.
         matrix, notices: As for one network.
     """
@@ -135,8 +135,10 @@ class Networks(_Results, Mapping[str, Network]):
         super().__init__(run, found, labelled=True)
         self._each = {str(each.label): Network(run, each) for each in found}
 
-    def __getitem__(self, label: Any) -> Network:
-        return self._each[str(label)]
+    def __getitem__(self, label: object) -> Network:
+        if self._groups is None or (number := self._groups.find(label)) < 0:
+            raise KeyError(label)
+        return self._each[self._groups.labels[number]]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._each)

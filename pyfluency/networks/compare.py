@@ -11,11 +11,12 @@ import pyarrow as pa
 
 from pyfluency_kernels.arrays import F64, I64
 
-from ..cohort.columns import FEWEST_PEOPLE, same_label
+from ..cohort.columns import FEWEST_PEOPLE
 from ..cohort.groups import Groups
 from ..core.errors import InputError
 from ..core.network_options import BY_OVERLAP, GIVEN, ComparisonOptions, NetworkOptions
 from ..core.notices import Notice, counted, listed
+from ..core.options import Names
 from ..core.threads import Workers
 from ..scoring.sequences import Sequences
 from .estimate import check_usable, find_edges, walks_of, with_nodes
@@ -53,17 +54,15 @@ class Compared(NamedTuple):
         return pa.table(columns, pa.schema(kinds))
 
 
-def _sides(groups: Groups, wanted: Any, source: str) -> tuple[list[str], I64]:
+def _sides(groups: Groups, wanted: Names, source: str) -> tuple[list[str], I64]:
     """The two labels, and each list's place among them or -1."""
-    exact = {label: number for number, label in enumerate(groups.labels)}
-    alike = {same_label(label): number for label, number in exact.items()}
-    labels = listed(sorted(groups.labels))
-    if wanted is None and len(exact) != 2:
+    labels, count = listed(sorted(groups.labels)), len(groups.labels)
+    if wanted is None and count != 2:
         raise InputError(
-            f'{source}: "{groups.column}" has {counted(len(exact), "group")}: {labels}. A'
+            f'{source}: "{groups.column}" has {counted(count, "group")}: {labels}. A'
             " comparison is of two. Name another column, or two of its labels with --between A,B."
         )
-    chosen = [exact.get(w, alike.get(same_label(w), -1)) for w in wanted or sorted(groups.labels)]
+    chosen = [*map(groups.find, wanted or sorted(groups.labels, key=str.casefold))]
     if min(chosen) < 0 or chosen[0] == chosen[1]:
         raise InputError(
             f'{source}: give --between two of the labels of "{groups.column}": {labels}.'

@@ -87,8 +87,9 @@ def estimates(
     if options.name == GIVEN:
         words, networks = read_given(options.given, sequences, groups, notices)
         found = [_measured(*each, options) for each in zip(parts, networks)]
-    elif options.name == "hierarchical" and (groups is None or groups.column == "participant"):
-        found = _hierarchy(everyone.take(np.flatnonzero(said)), parts if groups else None, options)
+    elif options.name == "hierarchical" and (groups is None or "participant" in groups.columns):
+        used = np.concatenate(rows)
+        found = _hierarchy(everyone.take(used[said[used]]), parts if groups else None, options)
     elif groups is None:
         found = [find_edges(with_nodes(parts[0], options), options, options.seed, options.threads)]
     else:
@@ -121,6 +122,11 @@ def _hierarchy(walks: Walks, people: list[Walks] | None, options: NetworkOptions
         raise InputError("hierarchical needs the lists of several people. Give --method uinvite.")
     if people is None:
         return [find_edges(walks, options, options.seed, options.threads)]
+    if sum(len(own.people) > 0 for own in people) > len(np.unique(walks.people)):
+        raise InputError(
+            "hierarchical gives one network for each person, and --by splits someone's lists. Give"
+            " --by participant, or --method uinvite."
+        )
     fitted = hierarchical(
         walks, options.restarts, options.stationary, options.seed, options.threads
     )

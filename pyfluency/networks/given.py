@@ -1,6 +1,8 @@
 """A network that the user brings, with its words read as responses are."""
 
 import os
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,8 @@ def read_given(
     columns = {name.casefold(): table[name] for name in table.column_names}
     if not {"a", "b"} <= columns.keys() or columns["a"].null_count or columns["b"].null_count:
         raise InputError(f"{source}: give each edge a row, with its words in the columns a and b.")
-    owners = columns.pop(groups.column.casefold(), None) if groups else None
+    keys = [name.casefold() for name in groups.columns] if groups else []
+    owners = [columns.pop(key).to_pylist() for key in keys] if columns.keys() >= {*keys} else []
     for name in columns.keys() - {"a", "b", "weight"}:
         if len(pc.unique(columns[name])) > 1:
             raise InputError(
@@ -66,10 +69,13 @@ def read_given(
     notices += [
         Notice(code, text.format(counted(n, noun))) for code, (n, text, noun) in doubts.items() if n
     ]
-    if groups is None or owners is None:
+    if groups is None or not owners:
         return list(numbers), [(nodes, a, b)] * (len(groups.labels) if groups else 1)
-    places = pc.index_in(as_text(owners), pa.array(groups.labels)).fill_null(-1).to_numpy()
-    rows = groups._replace(numbers=places).rows()
+    places = np.array([*map(cache(groups.find), zip(*owners))], np.int64)
+    if strays := int((places < 0).sum()):
+        words = f"Left out {counted(strays, 'given edge')} of groups that have no list."
+        notices.append(Notice("given_strays", words))
+    rows = replace(groups, numbers=places).rows()
     return list(numbers), [(np.union1d(a[own], b[own]), a[own], b[own]) for own in rows]
 
 

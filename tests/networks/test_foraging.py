@@ -147,10 +147,11 @@ def test_times_around_a_switch():
         pf.marginal_value([said], "animals")
 
 
-def test_the_command_can_be_repeated(run):
-    command = "forage cohort.csv --by group --models dynamic -o f.csv --marginal-value v.csv"
+@pytest.mark.parametrize("by, count", [("group", 2), ("group,visit", 4)])
+def test_the_command_can_be_repeated(run, by, count):
+    command = f"forage cohort.csv --by {by} --models dynamic -o f.csv --marginal-value v.csv"
     assert [run(command) for _ in range(2)] == [None, None]
-    assert [len(pd.read_csv(name)) for name in ("f.csv", "v.csv")] == [2, 10]
+    assert [len(pd.read_csv(name)) for name in ("f.csv", "v.csv")] == [count, 5 * count]
 
 
 @pytest.mark.parametrize(

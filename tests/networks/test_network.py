@@ -143,9 +143,42 @@ def test_several_columns_make_groups():
     data["responses"] = "dog, cat"
     for by in ("arm,visit", ["arm", "visit"]):
         rows = pf.network(data, "animals", by=by).metrics
-        assert dict(zip(rows["arm,visit"], rows["n_lists"])) == {"a/1": 2, "a/2": 1}
+        assert rows[["arm", "visit", "n_lists"]].values.tolist() == [["a", "1", 2], ["a", "2", 1]]
         fits = pf.forage(data, "animals", by=by, models="static")
-        assert fits["arm,visit"].tolist() == ["a/1", "a/2"]
+        assert fits[["arm", "visit"]].values.tolist() == [["a", "1"], ["a", "2"]]
+
+
+def test_a_label_has_one_spelling_and_is_found_by_any():
+    data = pd.DataFrame({"id": ["007", "7"], "visit": [1, 2], "arm": ["AD", "ad"]})
+    data["responses"] = "dog, cat"
+    nets = pf.network(data, "animals", by="arm,visit")
+    assert list(nets) == ["AD/1", "AD/2"] and nets["ad", 2.0] is nets["ad/2"] is nets["AD/2"]
+    people = pf.network(data, "animals", by="participant")
+    assert people["007"] is not people[7] and "07" not in people and "AD" not in nets
+    with pytest.raises(pf.InputError, match="have one label"):
+        pf.network(data.assign(arm=["a/b", "a"], site=["c", "b/c"]), "animals", by="arm,site")
+
+
+def test_given_edges_find_their_groups_in_any_spelling(caplog):
+    data = pd.DataFrame({"id": [1, 2], "visit": 1, "arm": ["AD", "NC"], "responses": "dog, cat"})
+    edges = pd.DataFrame({"Arm": ["ad", "nc", "mci"], "visit": 1.0, "a": "dog", "b": "cat"})
+    rows = pf.network(data, "animals", by="arm,visit", given=edges).metrics
+    assert rows["n_edges"].tolist() == [1, 1] and "1 given edge of groups" in caplog.text
+
+
+def test_hierarchical_takes_any_columns_that_leave_people_whole(cohort):
+    def edges(by):
+        return pf.network(cohort, method="hierarchical", restarts=1, by=by).edges
+
+    assert edges("participant,group").drop(columns="group").equals(edges("participant"))
+    with pytest.raises(pf.InputError, match="splits someone's lists"):
+        edges("participant,visit")
+
+
+def test_the_edges_of_several_columns_can_be_given_back(run):
+    first = run("network cohort.csv --by participant,visit")
+    first.to_csv("e.csv", index=False)
+    assert run("network cohort.csv --by participant,visit --given e.csv").equals(first)
 
 
 def test_a_command_can_be_repeated_and_its_edges_given_back(run):
