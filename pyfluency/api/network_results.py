@@ -164,10 +164,12 @@ class Comparison:
     Attributes:
         table: A row for each metric, with its `difference`, `p` and `cautions`.
         networks: The two `Networks` that were compared, after equating.
+        notices: The caveats about the input, and what equating kept.
     """
 
     def __init__(self, run: Run, compared: compare.Compared) -> None:
         self._compared, self.networks = compared, Networks(run, compared.networks)
+        self.notices = run.notices
 
     def __repr__(self) -> str:
         return repr(self.table)

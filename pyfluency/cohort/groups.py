@@ -84,6 +84,21 @@ def people_of(lists: Lists) -> I64:
     return codes([as_array(lists.table["participant"])], len(lists))
 
 
+def standard_order(lists: Lists) -> I64:
+    """The lists by ID, and each person's by visit, or as they came if that order is in doubt."""
+    from .visits import visit_orders
+
+    people: dict[str, list[int]] = {}
+    for row, person in enumerate(lists.table["participant"].to_pylist()):
+        people.setdefault(person or "", []).append(row)
+    rows = [people[person] for person in sorted(people, key=lambda person: (len(person), person))]
+    visits = [visit or "" for visit in lists.table["visit"].to_pylist()]
+    for own, order in zip(rows, visit_orders([[visits[row] for row in own] for own in rows])):
+        if isinstance(order, list):
+            own.sort(key=lambda row: order.index(visits[row]))
+    return np.concatenate(rows)
+
+
 def columns_in(by: Names, lists: Lists) -> list[str]:
     """A name with a comma is several, unless the lists have such a column."""
     whole = isinstance(by, str) and by.casefold() in map(str.casefold, lists.table.column_names)

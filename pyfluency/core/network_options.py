@@ -24,6 +24,7 @@ NETWORK_METHODS = {
     "hierarchical": ("repetitions", "restarts", "start_node"),
 }
 BY_OVERLAP = ("planar", "tmfg")  # They ask which lists hold a word, and not where.
+BY_SEARCH = ("uinvite", "hierarchical")
 GIVEN = "given"
 SWITCH_RULES = ("drop", "delta", "troyer", "fluid", "static", "chain", "clique", "slope")
 FORAGING_MODELS = (

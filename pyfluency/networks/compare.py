@@ -14,12 +14,12 @@ from pyfluency_kernels.arrays import F64, I64
 from ..cohort.columns import FEWEST_PEOPLE
 from ..cohort.groups import Groups
 from ..core.errors import InputError
-from ..core.network_options import BY_OVERLAP, GIVEN, ComparisonOptions, NetworkOptions
+from ..core.network_options import BY_OVERLAP, BY_SEARCH, GIVEN, ComparisonOptions, NetworkOptions
 from ..core.notices import Notice, counted, listed
 from ..core.options import Names
 from ..core.threads import Workers
 from ..scoring.sequences import Sequences
-from .estimate import check_usable, find_edges, walks_of, with_nodes
+from .estimate import check_usable, find_edges, in_standard_order, with_nodes
 from .matching import Design, design
 from .metrics import measure
 from .rows import Estimate, Found, described
@@ -27,12 +27,13 @@ from .walks import Walks
 
 TESTED = ("aspl", "clustering", "modularity")
 PERMUTATIONS, AT_ONCE = 1_000, 10
-ENOUGH_PEOPLE, TIED = 10, 1e-9
+ENOUGH_PEOPLE, LITTLE, TIED = 10, 0.25, 1e-9
 MAX_LISTS = 20_000
 CAUTIONS = {
     "undefined": "a network has no edge, so there is no test",
     "some_undefined": "permutations in which a network has no edge were passed over",
     "few_people": "a group has under ten people, so that only a large difference can show",
+    "little_kept": "equating kept under a quarter of the words, so the test sees little of them",
     "paired": "some people are in both groups, and only their own lists were swapped",
     "not_equated": "the groups' lists were not equated, so a difference may be one of length alone",
     "no_group": "lists with a blank label were left out",
@@ -110,7 +111,7 @@ def _permuted(walks: Walks, plan: Design, options: NetworkOptions, count: int, e
             "The permutations will take about %.0f minutes of one core.", seconds / 60
         )
     # Quick methods spend their time in Python, where threads only wait for each other.
-    slow = options.name in ("planar", "uinvite", "hierarchical") or len(walks.words) > 500
+    slow = options.name in ("planar", *BY_SEARCH) or len(walks.words) > 500
     with Workers(options.threads if slow else 1) as workers:
         for more in workers.in_order(differences, range(AT_ONCE, count, AT_ONCE)):
             rows += more
@@ -140,10 +141,12 @@ def compared(
     if options.name == GIVEN:
         raise InputError("--compare estimates its own networks. Leave out --given.")
     check_usable(sequences)
-    if options.name in ("uinvite", "hierarchical"):
+    if options.name in BY_SEARCH:
         options = replace(options, restarts=options.restarts or 1)
-    everyone, (labels, sides) = walks_of(sequences), _sides(groups, asked.between, source)
-    plan = design(everyone, sides)
+    labels, sides = _sides(groups, asked.between, source)
+    everyone, order = in_standard_order(sequences)
+    everyone = everyone.take(order)
+    plan = design(everyone, sides[order])
     sizes = np.bincount(plan.second, minlength=2)
     if sizes.min() < FEWEST_PEOPLE:
         raise InputError(
@@ -153,6 +156,7 @@ def compared(
         )
     if len(plan.rows) > MAX_LISTS:
         raise InputError(f"{source}: a comparison takes up to {MAX_LISTS:,} lists. Give a sample.")
+    whole = plan
     if equate := not asked.whole_lists:
         plan = plan.equated(np.random.default_rng(options.seed)).capped()
     found = _networks(everyone, plan, options, options.seed)
@@ -173,6 +177,7 @@ def compared(
             "undefined": np.isnan(observed[k]),
             "some_undefined": np.isnan(permuted[:, k]).any(),
             "few_people": sizes.min() < ENOUGH_PEOPLE,
+            "little_kept": plan.lengths.sum() < LITTLE * whole.lengths.sum(),
             "paired": plan.n_paired,
             "not_equated": asked.whole_lists,
             "no_group": (groups.numbers < 0).any(),
@@ -189,11 +194,14 @@ def compared(
         row: dict[str, Any] = {"metric": name, "first": labels[0], "second": labels[1]}
         row |= {key: None if np.isnan(value) else float(value) for key, value in numbers.items()}
         tests.append(row | {"cautions": ";".join(codes) or None})
-    return Compared(networks, tests, count, _notices(everyone, groups, sides, plan))
+    return Compared(networks, tests, count, _notices(sequences, groups, sides, whole, plan))
 
 
-def _notices(everyone: Walks, groups: Groups, sides: I64, plan: Design) -> list[Notice]:
-    notices, lengths = [], everyone.lengths[sides >= 0]
+def _notices(
+    sequences: Sequences, groups: Groups, sides: I64, whole: Design, plan: Design
+) -> list[Notice]:
+    """`whole` is the design before equating."""
+    notices = []
     if others := int(np.count_nonzero((sides < 0) & (groups.numbers >= 0))):
         notices.append(
             Notice("other_groups", f"Left out {counted(others, 'list')} of other groups.")
@@ -201,10 +209,13 @@ def _notices(everyone: Walks, groups: Groups, sides: I64, plan: Design) -> list[
     if plan.n_paired:
         words = f"Paired {counted(plan.n_paired, 'participant')} whose lists are in both groups."
         notices.append(Notice("paired", words))
-    if len(plan.rows) < len(lengths) or plan.lengths.sum() < lengths.sum():
+    if lone := int(np.count_nonzero(np.diff(sequences.starts)[sides >= 0])) - len(whole.rows):
+        words = f"Left out {counted(lone, 'list')} of people with none in the other group."
+        notices.append(Notice("unpaired", words))
+    if plan.lengths.sum() < whole.lengths.sum():
         words = (
-            f"Equating the groups kept {len(plan.rows):,} of {counted(len(lengths), 'list')} and"
-            f" {plan.lengths.sum():,} of {counted(lengths.sum(), 'word')}."
+            f"Equating the groups kept {len(plan.rows):,} of {counted(len(whole.rows), 'list')} and"
+            f" {plan.lengths.sum():,} of {counted(whole.lengths.sum(), 'word')}."
         )
         notices.append(Notice("equated", words))
     return notices

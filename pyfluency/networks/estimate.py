@@ -7,11 +7,13 @@ import numpy as np
 from pyfluency_kernels.arrays import I64
 from pyfluency_kernels.cautions import NO_STANDING, codes_of
 
-from ..cohort.groups import Groups, people_of, rows_by
+from ..cohort.groups import Groups, people_of, rows_by, standard_order
 from ..core.errors import InputError
-from ..core.network_options import GIVEN, NetworkOptions
+from ..core.network_options import BY_SEARCH, GIVEN, NetworkOptions
 from ..core.notices import Notice
 from ..core.threads import Workers
+from ..io.cells import as_array
+from ..io.keys import codes
 from ..scoring.sequences import Sequences
 from . import proximity
 from .given import read_given
@@ -28,6 +30,17 @@ MAX_WORDS, MAX_PLANAR_WORDS = 5_000, 1_000
 def walks_of(sequences: Sequences) -> Walks:
     people = people_of(sequences.lists).astype(np.int64)
     return Walks(sequences.starts, sequences.nodes, people, np.arange(len(sequences.words)))
+
+
+def in_standard_order(sequences: Sequences) -> tuple[Walks, I64]:
+    """All lists, and their order for what is drawn at random, so that the input's plays no part.
+
+    People are numbered in that order.
+    """
+    walks, order = walks_of(sequences), standard_order(sequences.lists)
+    people = np.empty_like(walks.people)
+    people[order] = codes([as_array(walks.people[order])], len(order))
+    return walks._replace(people=people), order
 
 
 def with_nodes(walks: Walks, options: NetworkOptions) -> Walks:
@@ -81,6 +94,10 @@ def estimates(
     check_usable(sequences)
     everyone, words = walks_of(sequences), sequences.words
     rows = rows_by(groups, sequences.lists)
+    if options.name in BY_SEARCH:
+        everyone, order = in_standard_order(sequences)
+        ranks = order.argsort()
+        rows = [own[ranks[own].argsort()] for own in rows]
     labels: list[Any] = groups.labels if groups else [None]
     said = everyone.lengths > 0
     parts = [everyone.take(each[said[each]]) for each in rows]

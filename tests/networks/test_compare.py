@@ -87,6 +87,28 @@ def test_people_in_both_groups_are_paired(cohort):
     assert tests.networks.metrics["n_nodes"].nunique() == 1
 
 
+def test_the_order_of_the_input_plays_no_part(cohort):
+    data = cohort[(cohort["group"] == "control") | (cohort["visit"] == 1)]
+    data = data.assign(visit=data["visit"].map({1: "baseline", 2: "6 months"}))
+    turned = data.sort_values(["visit", "participant"], ascending=[True, False], kind="stable")
+    one, other = (pf.compare_networks(own, "group", permutations=19) for own in (data, turned))
+    assert one.table.equals(other.table)
+    first = pf.compare_networks(data[data["visit"] == "baseline"], "group", permutations=19)
+    assert set(one.networks["control"].words) <= set(first.networks.matrix)
+    for method in ("uinvite", "hierarchical"):
+        one, other = (pf.network(own, method=method, restarts=2).edges for own in (data, turned))
+        assert one.equals(other)
+
+
+def test_what_a_comparison_leaves_out_is_told_apart(cohort):
+    tests = pf.compare_networks(cohort, "visit", permutations=19, whole_lists=True)
+    assert {"unpaired", "equated"} & {each.code for each in tests.notices} == {"unpaired"}
+    lists = walkers(20)
+    for length, flagged in [(2, True), (8, False)]:
+        test = compared(two_groups(lists[:10], [own[:length] for own in lists[10:]]))["aspl"]
+        assert ("little_kept" in (test["cautions"] or "")) == flagged
+
+
 def test_networks_without_edges_have_no_test():
     for test in compared(two_groups([["dog"]] * 5, [["cat", "cow"]] * 5)).values():
         assert test["p"] is test["difference"] is None and "undefined" in test["cautions"]
