@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..io.cells import Mask, owners_of
 from ..scoring.sequences import Sequences
 from .cues import Cues
-from .switches import BY_SIMILARITY, switches
+from .switches import BY_SIMILARITY, arrivals, switches
 
 POSITIONS = (-2, -1, 1, 2, 3)
 CAUTIONS = {
@@ -18,15 +18,22 @@ CAUTIONS = {
     "no_words": "no timed word is at this position",
     "circular": "the slope rule finds switches from these same times",
 }
+SCHEMA = pa.schema(
+    dict.fromkeys(("task", "switch"), pa.string())
+    | dict.fromkeys(("position", "n_people", "n_lists", "n_words"), pa.int64())
+    | dict.fromkeys(("pause", "ratio", "se_ratio"), pa.float64())
+    | {"cautions": pa.string()}
+)
 
 
-def _positions(switched: Mask, starts: I64) -> dict[int, Mask]:
+def _positions(sequences: Sequences, rule: str, switched: Mask) -> dict[int, Mask]:
     """1 is a switch, and 2 and 3 follow in its cluster. -2 and -1 lead to one, and open none."""
-    opens = switched.copy()
-    opens[starts[:-1][np.diff(starts) > 0]] = True
+    arrived = arrivals(sequences, rule, switched, np.ones_like(switched))
+    opens = arrived.copy()
+    opens[sequences.firsts] = True
     openings, cluster = np.append(np.flatnonzero(opens), len(opens)), np.cumsum(opens) - 1
     start, end, here = openings[cluster], openings[cluster + 1], np.arange(len(opens))
-    after, before = switched[start], np.append(switched, False)[end] & ~opens
+    after, before = switched[start], np.append(arrived, False)[end] & ~opens
     return {
         k: after & (here - start == k - 1) if k > 0 else before & (here - end == k)
         for k in POSITIONS
@@ -49,7 +56,7 @@ def marginal_values(
             " or --interval-column."
         )
     cues = Cues(sequences, semantic) if rule in BY_SIMILARITY else None
-    positions = _positions(switches(sequences, rule, cues), sequences.starts)
+    positions = _positions(sequences, rule, switches(sequences, rule, cues))
     owners, timed = owners_of(sequences.starts), ~np.isnan(pauses)
     totals = np.bincount(owners[timed], pauses[timed], len(lists))
     timed &= totals[owners] > 0
@@ -80,4 +87,4 @@ def marginal_values(
                 }
             )
     labels = np.repeat(groups.labels if groups else [], len(POSITIONS))
-    return labelled(pa.Table.from_pylist(rows), groups, labels)
+    return labelled(pa.Table.from_pylist(rows, SCHEMA), groups, labels)

@@ -17,7 +17,7 @@ from ..io.cells import Mask, offsets_of, owners_of
 from ..scoring.sequences import Sequences
 from . import newton
 from .cues import Cue, Cues
-from .switches import switches, untimed
+from .switches import arrivals, switches, untimed
 
 CUES = ("frequency", "semantic", "phonological")
 SEMANTIC, PHONOLOGICAL = 1, 2
@@ -128,7 +128,9 @@ def _steps(sequences: Sequences, cues: Cues, known: list[Cue], rule: str) -> tup
     """Where each list starts among the steps, and those."""
     inside = cues.choices >= 0
     starts, choices = offsets_of(inside)[sequences.starts], cues.choices[inside]
-    kinds = np.where(switches(sequences, rule, cues)[inside], SWITCH, WITHIN)
+    kinds = np.where(
+        arrivals(sequences, rule, switches(sequences, rule, cues), inside), SWITCH, WITHIN
+    )
     kinds[starts[:-1][np.diff(starts) > 0]] = FIRST
     rows = cues.rows[np.roll(choices, 1)]
     own = [known[0].logs[choices], *(cue.logs[rows, choices] for cue in known[1:])]

@@ -55,7 +55,7 @@ def switches(sequences: Sequences, rule: str, cues: Cues | None) -> Mask:
     if cues is None or rule not in BY_SIMILARITY:
         column = sequences.said["switch" if rule in CLUSTERINGS else "slope_switch"]
         found = mask(pc.equal(column, SWITCHES)).copy()
-        found[sequences.starts[:-1][np.diff(sequences.starts) > 0]] = False
+        found[sequences.firsts] = False
         return found
     matrix, rows = cues.among_said, cues.rows[cues.choices]
     seen = np.flatnonzero(cues.choices >= 0)
@@ -73,6 +73,18 @@ def switches(sequences: Sequences, rule: str, cues: Cues | None) -> Mask:
     found = np.zeros(len(cues.choices), bool)
     found[seen] = codes == SWITCHES
     return found
+
+
+def arrivals(sequences: Sequences, rule: str, switched: Mask, among: Mask) -> Mask:
+    """For each word `among` those kept, whether it is in another cluster than the one before.
+
+    It may be, and be no switch, if a response that is left out opened its cluster.
+    """
+    if rule not in CLUSTERINGS:
+        return switched[among]
+    clusters = sequences.said["cluster"].to_numpy()[among]
+    lists = owners_of(sequences.starts)[among]
+    return (np.diff(clusters, prepend=0) > 0) & (np.diff(lists, prepend=-1) == 0)
 
 
 def _runs(matrix: F64, rows: I64, threshold: float, chain: bool, codes: U8) -> None:

@@ -19,6 +19,7 @@ from pyfluency_kernels.words import (
     REPETITION,
     SPELLING_FILE,
     STATUSES,
+    SWITCHES,
     UNRECOGNIZED,
 )
 
@@ -44,7 +45,8 @@ class Sequences:
         n_outside, n_again: The responses left out as no members, and as said before.
         words: In alphabetical order.
         said: Beside `nodes`: `position`, `response`, `repeated`, `onset`, `pause` (since the
-            response before), and the scorer's `switch` and `slope_switch`.
+            response before), the scorer's `switch` and `slope_switch`, and `cluster`, which
+            counts its switches so far, with those of responses that are left out.
         as_typed: Whether words keep their spelling. If `literal`, they keep only its letters.
         has_repetitions: Whether any that were said are kept.
     """
@@ -74,6 +76,11 @@ class Sequences:
     def left_out(self) -> Mask:
         """The lists that were not given or cannot be read. Their sequences are empty."""
         return self.cautions & NO_STANDING != 0
+
+    @property
+    def firsts(self) -> I64:
+        """The place among `nodes` of each list's first word."""
+        return self.starts[:-1][np.diff(self.starts) > 0]
 
     def cautions_of(self, rows: I64, used: Mask | None = None) -> str:
         """Those of the lists that are used, by default the readable ones, or else of them all."""
@@ -168,6 +175,8 @@ def clean(
     numbers = np.zeros(len(coded.dictionary), np.int64)
     numbers[used] = np.arange(len(used))
     said = trail.select(["position", "response", "onset", "switch", "slope_switch"])
+    clusters = np.cumsum(mask(pc.equal(trail["switch"], SWITCHES)))
+    said = said.append_column("cluster", pa.array(clusters))
     said = said.append_column("repeated", pa.array(repeated))
     said = said.append_column("pause", pa.array(_pauses(trail["onset"].to_numpy(), owners, spoken)))
     return Sequences(

@@ -104,6 +104,21 @@ def test_switches_are_the_scorers(cohort, rule):
     assert clean.sum() > 3 and found["n_switches"][clean].tolist() == expected[clean].tolist()
 
 
+@pytest.mark.parametrize("rule", ["troyer", "fluid", "static"])
+def test_a_cluster_that_a_dropped_word_opens_is_still_another_cluster(rule):
+    def fit(said, **keywords):
+        rows = pf.forage([said], "animals", switch=rule, betas=(1, 1), **keywords)
+        return rows[["n_switches", "log_likelihood"]]
+
+    said, rest = ["dog", "hamster", "shark", "dog", "cat"], ["dog", "hamster", "shark", "cat"]
+    assert fit(said, repetitions="drop").equals(fit(rest))
+    known = dict.fromkeys(rest, 2.0)
+    assert fit([*rest[:3], "kitten", "cat"], frequency=known).equals(fit(rest, frequency=known))
+    timed = pd.DataFrame({"id": "1", "response": said, "onset": [1, 2, 7, 15, 16]})
+    view = pf.marginal_value(timed, "animals", switch=rule, repetitions="drop")
+    assert view.set_index("position")["n_words"].to_dict() == {-2: 0, -1: 1, 1: 1, 2: 0, 3: 0}
+
+
 def test_a_persons_likelihood_is_that_of_their_lists_on_any_threads(cohort):
     lists = pf.read(cohort).take(range(6))
     each, pooled = (pf.forage(lists, betas="2,1,0.5", by=by) for by in (None, "participant"))
