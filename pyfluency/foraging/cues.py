@@ -12,7 +12,9 @@ from ..io.cells import Mask, as_array
 from ..io.keys import codes
 from ..scoring import similarities
 from ..scoring.sequences import Sequences, plain_words, read_words
-from .tables import check_size, floored, read_frequencies, read_matrix
+from .tables import FLOOR, check_size, floored, read_frequencies, read_matrix
+
+LIKE_DISTANCES = "your matrix has 0 on its diagonal: check that it does not hold distances"
 
 
 class Cue(NamedTuple):
@@ -28,6 +30,7 @@ class Cues:
     Attributes:
         choices: The place in the vocabulary of each word of the sequences, or -1.
         rows: For each word of the vocabulary that was said, its row in the matrices.
+        like_distances: Whether one of the user's matrices may hold distances.
     """
 
     def __init__(
@@ -35,6 +38,9 @@ class Cues:
     ) -> None:
         matrices = {"semantic": semantic, "phonological": phonological}
         self.tables = {name: read_matrix(m, name) for name, m in matrices.items() if m is not None}
+        self.like_distances = any(
+            own.values.diagonal().max() <= FLOOR for own in self.tables.values()
+        )
         if frequency is not None:
             self.tables["frequency"] = read_frequencies(frequency)
         model, self.engine, self.task = sequences.model, sequences.engine, sequences.task

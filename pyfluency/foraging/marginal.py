@@ -9,13 +9,14 @@ from ..cohort.groups import Groups, labelled, people_of, rows_by
 from ..core.errors import InputError
 from ..io.cells import Mask, owners_of
 from ..scoring.sequences import Sequences
-from .cues import Cues
+from .cues import LIKE_DISTANCES, Cues
 from .switches import BY_SIMILARITY, arrivals, switches
 
 POSITIONS = (-2, -1, 1, 2, 3)
 CAUTIONS = {
     "lists_left_out": "some lists were not given, could not be read or have no times",
     "no_words": "no timed word is at this position",
+    "like_distances": LIKE_DISTANCES,
     "circular": "the slope rule finds switches from these same times",
 }
 SCHEMA = pa.schema(
@@ -70,8 +71,13 @@ def marginal_values(
         for position, there in positions.items():
             found = words[there[words] & timed[words]]
             each, n = _means(people[found], ratios[found]), len(set(people[found].tolist()))
-            holds = {"lists_left_out": not used.all(), "no_words": not n}
-            codes = [theirs, *filter(holds.get, holds), *["circular"] * (rule == "slope")]
+            holds = {
+                "lists_left_out": not used.all(),
+                "no_words": not n,
+                "like_distances": cues and cues.like_distances,
+                "circular": rule == "slope",
+            }
+            codes = [theirs, *filter(holds.get, CAUTIONS)]
             rows.append(
                 {
                     "task": sequences.task,

@@ -16,7 +16,7 @@ from ..core.threads import Workers
 from ..io.cells import Mask, offsets_of, owners_of
 from ..scoring.sequences import Sequences
 from . import newton
-from .cues import Cue, Cues
+from .cues import LIKE_DISTANCES, Cue, Cues
 from .switches import arrivals, switches, untimed
 
 CUES = ("frequency", "semantic", "phonological")
@@ -40,6 +40,7 @@ FEW_WORDS = 10
 CAUTIONS = {
     "lists_left_out": "some of the group's lists were not given or could not be read",
     "outside_vocabulary": "a word that the cues do not have was passed over",
+    "like_distances": LIKE_DISTANCES,
     "cue_imputed": "a word lacks a cue, which was filled in",
     "few_words": "there are under ten words, so the standard errors are rough",
     **{f"{cue}_inactive": f"the {cue} cue never acts, so it has no weight" for cue in CUES},
@@ -162,6 +163,7 @@ def foraged(
         shared = [sequences.cautions_of(own)]
         shared += ["lists_left_out"] * bool(out.any() and not out.all())
         shared += ["outside_vocabulary"] * bool(outside[own].any())
+        shared += ["like_distances"] * bool(n and cues.like_distances)
         n_switches = None if timeless[own].any() or not n else int((chosen.kinds == SWITCH).sum())
         counts, rows = (int((~out).sum()), None if out.all() else n, n_switches), []
         for model in models:

@@ -57,16 +57,19 @@ def _cells(given: Any, name: str) -> tuple[str, list[str], list[str], list[Any]]
         raise InputError(f"{source}: give a header, then rows of a word and its numbers.")
     words = plain_words(as_text(table[0]).to_pylist())
     for word, count in Counter(words).items():
-        if count > 1 or not word:
+        if not word:
+            raise InputError(f"{source}: a row has no word. Give it one, or delete it.")
+        if count > 1:
             raise InputError(f'{source}: {count} rows have the word "{word}". Give each word one.')
     return source, words, table.column_names[1:], table.columns[1:]
 
 
 def _numbers(column: Any, place: str) -> F64:
+    """NaN for what is no number, which the caller refuses by its word."""
     try:
         return (column if column.type == pa.float64() else column.cast(pa.float64())).to_numpy()
     except pa.ArrowException:
-        return as_numbers(column, place)
+        return as_numbers(column, place, strict=is_numeric(column))
 
 
 def read_frequencies(given: Any) -> Table:
@@ -74,6 +77,8 @@ def read_frequencies(given: Any) -> Table:
     named = [k for k, name in enumerate(names) if name.casefold() == "frequency"]
     if len(names) > 1 and not named:
         raise InputError(f'{source}: there are several columns. Head one "frequency".')
+    if len(names) == 1 and names[0] and is_numeric(pa.array(names)):
+        raise InputError(f'{source}: its first row has a number. Add the header "word,frequency".')
     values = _numbers(columns[named[0] if named else 0], source)
     for row in np.flatnonzero(~((values > 0) & np.isfinite(values)))[:1]:
         raise InputError(f'{source}: "{words[row]}" has no frequency above 0. Give it one.')

@@ -145,6 +145,14 @@ def test_a_table_with_two_spellings_of_a_word_keeps_both():
     assert rows["cautions"][2] == "outside_vocabulary"
 
 
+def test_a_matrix_of_distances_is_flagged(cohort):
+    alike = pf.similarities(cohort["response"].value_counts().index[:30].tolist())
+    for call in (pf.forage, pf.marginal_value):
+        for matrix, flagged in [(alike, False), (1 - alike, True)]:
+            rows = call(cohort, by="group", semantic=matrix)
+            assert (rows["cautions"].str.contains("like_distances", na=False) == flagged).all()
+
+
 def test_the_presets_words_find_their_rows():
     frequency, said = {"polar bear": 1.0, "cat": 3.0}, [["Polar bear"]]
     rows = pf.forage(said, "animals", preset="snafu", frequency=frequency, betas=(1, 0))
@@ -178,11 +186,17 @@ def test_the_command_can_be_repeated(run, by, count):
         ("--semantic square.csv --switch chain", "threshold"),
         ("--semantic square.csv", "have no number"),
         ("--semantic few.csv", "same words along the top"),
+        ("--semantic text.csv", '"dog" and "cat" have no number'),
+        ("--frequency bare.csv", "Add the header"),
+        ("--frequency blank.csv", "a row has no word"),
         ("--frequency few.csv", "no frequency above 0"),
         ("--frequency few.csv -o few.csv", "overwrite an input"),
     ],
 )
 def test_refusals(run, tmp_path, flags, message):
     (tmp_path / "square.csv").write_text("word,dog,cat\ndog,1,\ncat,0.5,1\n")
+    (tmp_path / "text.csv").write_text("word,dog,cat\ndog,1,x\ncat,0.5,1\n")
+    (tmp_path / "bare.csv").write_text("dog,3\ncat,2\neel,1\n")
+    (tmp_path / "blank.csv").write_text("word,frequency\ndog,3\n,2\n")
     (tmp_path / "few.csv").write_text("word,frequency\ndog,3\ncat,0\n")
     assert message in run(f"forage cohort.csv {flags}")
