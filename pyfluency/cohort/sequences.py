@@ -53,7 +53,9 @@ def read_sequences(
     task, *others = pc.unique(lists.table["task"]).to_pylist()
     if others:
         tasks = listed(name or "(blank)" for name in (task, *others))
-        raise InputError(f"{lists.source}: there are several tasks: {tasks}. Give --task one.")
+        raise InputError(
+            f"{lists.source}: there are several tasks: {tasks}. Choose one with --task."
+        )
     columns = columns_in(by, lists)
     if options.table is not None:
         from .demographics import with_demographics

@@ -20,6 +20,7 @@ from ..io.reader import read_table
 from ..io.text import opening
 from ..scoring.sequences import Sequences, plain_words, read_words
 
+_GUARDED = r"^'(\s*[=+@-])"  # as a CSV file of ours keeps a cell from running as a formula
 _ZERO = r"^\s*-?0([.,]0*)?\s*$"
 
 
@@ -61,7 +62,7 @@ def read_given(
             "word",
         ),
         "given_weightless": (
-            int(matches(as_text(columns["weight"]), _ZERO).sum()) if "weight" in columns else 0,
+            int(matches(columns["weight"], _ZERO).sum()) if "weight" in columns else 0,
             "The given network has {} of weight 0. Remove any that is not meant as an edge.",
             "edge",
         ),
@@ -96,7 +97,9 @@ def _edges(given: Any, source: str) -> tuple[pa.Table, list[str]]:
             raise InputError(f"{source}: its edges have a direction. Give an undirected network.")
         lone, given = [*map(str, given.nodes)], list(given.edges())
     if not isinstance(given, list | tuple | set):
-        return read_table(given), lone
+        table = read_table(given)
+        cells = [pc.replace_substring_regex(as_text(own), _GUARDED, r"\1") for own in table.columns]
+        return pa.table(cells, names=table.column_names), lone
     if any(isinstance(pair, str) or len(pair) != 2 for pair in given):
         raise InputError(f"{source}: give each edge as a pair of words.")
     ends = [pa.array([str(pair[k]) for pair in given], pa.string()) for k in (0, 1)]

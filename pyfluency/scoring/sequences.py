@@ -111,9 +111,12 @@ class Sequences:
             words = f"Left out {counted(len(rows), 'list')} as {each.code}: {each.words}."
             found.append(Notice(each.code, words, (self.lists.place(rows[0]),)))
         found += caution_notices(tallied(self.cautions[~self.left_out]), "list")
+        again = "said before (see --repetitions)"
+        if self.has_repetitions:
+            again = "that another response stands for"
         reasons = [
             f"{self.n_outside:,} outside the category (see --responses)" * bool(self.n_outside),
-            f"{self.n_again:,} said before (see --repetitions)" * bool(self.n_again),
+            f"{self.n_again:,} {again}" * bool(self.n_again),
         ]
         if dropped := " and ".join(filter(None, reasons)):
             words = f"Kept {counted(len(self.nodes), 'response')}, and left out {dropped}."

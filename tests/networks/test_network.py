@@ -181,6 +181,14 @@ def test_the_edges_of_several_columns_can_be_given_back(run):
     assert run("network cohort.csv --by participant,visit --given e.csv").equals(first)
 
 
+def test_words_and_labels_like_formulas_can_be_given_back(run):
+    Path("odd.csv").write_text("id,arm,word\n1,-ve,=one\n1,-ve,'two\n2,+ve,@dog\n2,+ve,-cat\n")
+    command = "network odd.csv --responses typed --by arm"
+    run(f"{command} -o e.csv")
+    assert run(f"{command} --given e.csv --metrics m.csv").equals(pd.read_csv("e.csv"))
+    assert pd.read_csv("m.csv")["cautions"].isna().all()
+
+
 def test_a_command_can_be_repeated_and_its_edges_given_back(run):
     command = "network cohort.csv --method uinvite --restarts 1 --by group -o e.csv --metrics m.csv"
     assert [run(f"{command} --matrix x.csv") for _ in range(2)] == [None, None]

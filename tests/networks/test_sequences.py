@@ -132,3 +132,9 @@ def test_notices_say_what_was_left_out_or_merged(caplog):
     pf.network([["hippo", "table", "cat", "cats", "dog"], ["hippopotamus", "dog"]], "animals")
     assert "1 outside the category" in caplog.text and "1 said before" in caplog.text
     assert "Read 4 spellings as 3 words" in caplog.text
+
+
+def test_a_notice_offers_no_option_that_would_not_help(caplog):
+    pf.sequences([["grey heron", "pink heron", "dog"]], "animals", repetitions="keep")
+    assert "1 that another response stands for" in caplog.text
+    assert "--repetitions" not in caplog.text
