@@ -11,6 +11,7 @@ from .network_picture import picture
 from .page import render
 
 MOST_PICTURES, MOST_ROWS = 12, 1_000
+CROWDED = 400  # edges in any picture, past which all of the page's are drawn faint
 METHODS = {
     "first_edge": "Each list's first two words are linked.",
     "naive_walk": "Words that were said one after the other are linked.",
@@ -50,6 +51,7 @@ def network_page(
     codes = {code for row in rows for code in (row["cautions"] or "").split(";")}
     meanings = {each.code: each.words for each in of_lists.CAUTIONS}
     meanings |= CAUTIONS | compare.CAUTIONS
+    pictures = [(net, picture(net, options.seed)) for net in networks[:MOST_PICTURES]]
     return render(
         "network.html",
         task=networks[0].row["task"],
@@ -60,7 +62,8 @@ def network_page(
         n_networks=len(networks),
         metrics={k: v for k, v in METRICS.items() if any(n.row[k] == n.row[k] for n in networks)},
         headings=METRICS,
-        pictures=[(net, picture(net, options.seed)) for net in networks[:MOST_PICTURES]],
+        pictures=pictures,
+        crowded=any(own and own["n_drawn"] > CROWDED for _, own in pictures),
         compared=compared,
         cautions={code: words for code, words in meanings.items() if code in codes},
         notices=dict.fromkeys(notice.words for notice in notices if notice.code not in codes),

@@ -53,7 +53,6 @@ def picture(net: Estimate, seed: int) -> dict[str, Any] | None:
             c: "".join(curves[within & (colours[ends[0]] == c)]) for c in sorted({*colours})
         },
         "across": "".join(curves[~within]),
-        "crowded": len(a) > 400,
         "n_linked": int(np.count_nonzero(degrees)),
         "n_drawn": int(drawn.sum()),
         "lone": [net.words[node] for node in ranked[degrees[ranked] == 0]],

@@ -1,4 +1,5 @@
 import math
+import re
 from pathlib import Path
 
 import networkx as nx
@@ -244,3 +245,12 @@ def test_the_report_keeps_text_as_text_and_words_apart(browser, tmp_path):
     boxes = "all => all.map(e => e.getBoundingClientRect()).map(r => [r.x, r.y, r.right, r.bottom])"
     low, high = np.hsplit(np.array(page.eval_on_selector_all(".word rect", boxes)), 2)
     assert ((low[:, None] < high) & (high[:, None] > low)).all(axis=2).sum() == 250
+
+
+def test_the_pictures_of_a_page_draw_their_edges_alike(tmp_path):
+    many = np.random.default_rng(0).permuted(np.tile(np.arange(60), (12, 1)), axis=1)
+    said = [", ".join(f"word{k}" for k in own) for own in (*many, range(5))]
+    data = pd.DataFrame({"id": range(13), "arm": ["a"] * 12 + ["b"], "responses": said})
+    pf.network(data, responses="typed", by="arm").report(tmp_path / "r.html")
+    styles = re.findall(r'stroke="#8a94a1"([^>]*)>', (tmp_path / "r.html").read_text())
+    assert len(styles) == 2 and styles[0] == styles[1]
