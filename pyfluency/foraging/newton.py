@@ -32,7 +32,7 @@ class Contexts(NamedTuple):
 
 
 # Every number here is finite, and sums over the vocabulary are vectorized only if they may reorder.
-@register_jitable(fastmath=True, error_model="numpy", _nrt=False)
+@register_jitable(fastmath=True, error_model="numpy")
 def _moments(f: F64, s: F64, p: F64, bf: float, bs: float, bp: float, out: F64) -> float:
     """The log of the sum of weights. `out` gets the cues' means in row 3, and their products'."""
     whole = as_int(bf * f[0] + bs * s[0] + bp * p[0])
@@ -87,7 +87,7 @@ def evaluate(
     return value
 
 
-@register_jitable(error_model="numpy", _nrt=False)
+@register_jitable(error_model="numpy")
 def _solve(system: F64, curvatures: F64) -> bool:
     """Sweep a Hessian into its inverse, and the gradient below it into Newton's step.
 
