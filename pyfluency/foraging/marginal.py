@@ -9,24 +9,32 @@ from ..cohort.groups import Groups, labelled, people_of, rows_by
 from ..core.errors import InputError
 from ..io.cells import Mask, owners_of
 from ..scoring.sequences import Sequences
-from .cues import Cues
-from .switches import BY_SIMILARITY, switches
+from .cues import LIKE_DISTANCES, Cues
+from .switches import BY_SIMILARITY, arrivals, switches
 
 POSITIONS = (-2, -1, 1, 2, 3)
 CAUTIONS = {
     "lists_left_out": "some lists were not given, could not be read or have no times",
     "no_words": "no timed word is at this position",
+    "like_distances": LIKE_DISTANCES,
     "circular": "the slope rule finds switches from these same times",
 }
+SCHEMA = pa.schema(
+    dict.fromkeys(("task", "switch"), pa.string())
+    | dict.fromkeys(("position", "n_people", "n_lists", "n_words"), pa.int64())
+    | dict.fromkeys(("pause", "ratio", "se_ratio"), pa.float64())
+    | {"cautions": pa.string()}
+)
 
 
-def _positions(switched: Mask, starts: I64) -> dict[int, Mask]:
+def _positions(sequences: Sequences, rule: str, switched: Mask) -> dict[int, Mask]:
     """1 is a switch, and 2 and 3 follow in its cluster. -2 and -1 lead to one, and open none."""
-    opens = switched.copy()
-    opens[starts[:-1][np.diff(starts) > 0]] = True
+    arrived = arrivals(sequences, rule, switched, np.ones_like(switched))
+    opens = arrived.copy()
+    opens[sequences.firsts] = True
     openings, cluster = np.append(np.flatnonzero(opens), len(opens)), np.cumsum(opens) - 1
     start, end, here = openings[cluster], openings[cluster + 1], np.arange(len(opens))
-    after, before = switched[start], np.append(switched, False)[end] & ~opens
+    after, before = switched[start], np.append(arrived, False)[end] & ~opens
     return {
         k: after & (here - start == k - 1) if k > 0 else before & (here - end == k)
         for k in POSITIONS
@@ -49,7 +57,7 @@ def marginal_values(
             " or --interval-column."
         )
     cues = Cues(sequences, semantic) if rule in BY_SIMILARITY else None
-    positions = _positions(switches(sequences, rule, cues), sequences.starts)
+    positions = _positions(sequences, rule, switches(sequences, rule, cues))
     owners, timed = owners_of(sequences.starts), ~np.isnan(pauses)
     totals = np.bincount(owners[timed], pauses[timed], len(lists))
     timed &= totals[owners] > 0
@@ -63,8 +71,13 @@ def marginal_values(
         for position, there in positions.items():
             found = words[there[words] & timed[words]]
             each, n = _means(people[found], ratios[found]), len(set(people[found].tolist()))
-            holds = {"lists_left_out": not used.all(), "no_words": not n}
-            codes = [theirs, *filter(holds.get, holds), *["circular"] * (rule == "slope")]
+            holds = {
+                "lists_left_out": not used.all(),
+                "no_words": not n,
+                "like_distances": cues and cues.like_distances,
+                "circular": rule == "slope",
+            }
+            codes = [theirs, *filter(holds.get, CAUTIONS)]
             rows.append(
                 {
                     "task": sequences.task,
@@ -80,4 +93,4 @@ def marginal_values(
                 }
             )
     labels = np.repeat(groups.labels if groups else [], len(POSITIONS))
-    return labelled(pa.Table.from_pylist(rows), groups, labels)
+    return labelled(pa.Table.from_pylist(rows, SCHEMA), groups, labels)

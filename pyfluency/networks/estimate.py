@@ -7,11 +7,13 @@ import numpy as np
 from pyfluency_kernels.arrays import I64
 from pyfluency_kernels.cautions import NO_STANDING, codes_of
 
-from ..cohort.groups import Groups, people_of, rows_by
+from ..cohort.groups import Groups, people_of, rows_by, standard_order
 from ..core.errors import InputError
-from ..core.network_options import GIVEN, NetworkOptions
+from ..core.network_options import BY_SEARCH, GIVEN, NetworkOptions
 from ..core.notices import Notice
 from ..core.threads import Workers
+from ..io.cells import as_array
+from ..io.keys import codes
 from ..scoring.sequences import Sequences
 from . import proximity
 from .given import read_given
@@ -28,6 +30,17 @@ MAX_WORDS, MAX_PLANAR_WORDS = 5_000, 1_000
 def walks_of(sequences: Sequences) -> Walks:
     people = people_of(sequences.lists).astype(np.int64)
     return Walks(sequences.starts, sequences.nodes, people, np.arange(len(sequences.words)))
+
+
+def in_standard_order(sequences: Sequences) -> tuple[Walks, I64]:
+    """All lists, and their order for what is drawn at random, so that the input's plays no part.
+
+    People are numbered in that order.
+    """
+    walks, order = walks_of(sequences), standard_order(sequences.lists)
+    people = np.empty_like(walks.people)
+    people[order] = codes([as_array(walks.people[order])], len(order))
+    return walks._replace(people=people), order
 
 
 def with_nodes(walks: Walks, options: NetworkOptions) -> Walks:
@@ -81,14 +94,19 @@ def estimates(
     check_usable(sequences)
     everyone, words = walks_of(sequences), sequences.words
     rows = rows_by(groups, sequences.lists)
+    if options.name in BY_SEARCH:
+        everyone, order = in_standard_order(sequences)
+        ranks = order.argsort()
+        rows = [own[ranks[own].argsort()] for own in rows]
     labels: list[Any] = groups.labels if groups else [None]
     said = everyone.lengths > 0
     parts = [everyone.take(each[said[each]]) for each in rows]
     if options.name == GIVEN:
         words, networks = read_given(options.given, sequences, groups, notices)
         found = [_measured(*each, options) for each in zip(parts, networks)]
-    elif options.name == "hierarchical" and (groups is None or groups.column == "participant"):
-        found = _hierarchy(everyone.take(np.flatnonzero(said)), parts if groups else None, options)
+    elif options.name == "hierarchical" and (groups is None or "participant" in groups.columns):
+        used = np.concatenate(rows)
+        found = _hierarchy(everyone.take(used[said[used]]), parts if groups else None, options)
     elif groups is None:
         found = [find_edges(with_nodes(parts[0], options), options, options.seed, options.threads)]
     else:
@@ -121,6 +139,11 @@ def _hierarchy(walks: Walks, people: list[Walks] | None, options: NetworkOptions
         raise InputError("hierarchical needs the lists of several people. Give --method uinvite.")
     if people is None:
         return [find_edges(walks, options, options.seed, options.threads)]
+    if sum(len(own.people) > 0 for own in people) > len(np.unique(walks.people)):
+        raise InputError(
+            "hierarchical gives one network for each person, and --by splits someone's lists. Give"
+            " --by participant, or --method uinvite."
+        )
     fitted = hierarchical(
         walks, options.restarts, options.stationary, options.seed, options.threads
     )

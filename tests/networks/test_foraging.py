@@ -104,6 +104,21 @@ def test_switches_are_the_scorers(cohort, rule):
     assert clean.sum() > 3 and found["n_switches"][clean].tolist() == expected[clean].tolist()
 
 
+@pytest.mark.parametrize("rule", ["troyer", "fluid", "static"])
+def test_a_cluster_that_a_dropped_word_opens_is_still_another_cluster(rule):
+    def fit(said, **keywords):
+        rows = pf.forage([said], "animals", switch=rule, betas=(1, 1), **keywords)
+        return rows[["n_switches", "log_likelihood"]]
+
+    said, rest = ["dog", "hamster", "shark", "dog", "cat"], ["dog", "hamster", "shark", "cat"]
+    assert fit(said, repetitions="drop").equals(fit(rest))
+    known = dict.fromkeys(rest, 2.0)
+    assert fit([*rest[:3], "kitten", "cat"], frequency=known).equals(fit(rest, frequency=known))
+    timed = pd.DataFrame({"id": "1", "response": said, "onset": [1, 2, 7, 15, 16]})
+    view = pf.marginal_value(timed, "animals", switch=rule, repetitions="drop")
+    assert view.set_index("position")["n_words"].to_dict() == {-2: 0, -1: 1, 1: 1, 2: 0, 3: 0}
+
+
 def test_a_persons_likelihood_is_that_of_their_lists_on_any_threads(cohort):
     lists = pf.read(cohort).take(range(6))
     each, pooled = (pf.forage(lists, betas="2,1,0.5", by=by) for by in (None, "participant"))
@@ -130,6 +145,14 @@ def test_a_table_with_two_spellings_of_a_word_keeps_both():
     assert rows["cautions"][2] == "outside_vocabulary"
 
 
+def test_a_matrix_of_distances_is_flagged(cohort):
+    alike = pf.similarities(cohort["response"].value_counts().index[:30].tolist())
+    for call in (pf.forage, pf.marginal_value):
+        for matrix, flagged in [(alike, False), (1 - alike, True)]:
+            rows = call(cohort, by="group", semantic=matrix)
+            assert (rows["cautions"].str.contains("like_distances", na=False) == flagged).all()
+
+
 def test_the_presets_words_find_their_rows():
     frequency, said = {"polar bear": 1.0, "cat": 3.0}, [["Polar bear"]]
     rows = pf.forage(said, "animals", preset="snafu", frequency=frequency, betas=(1, 0))
@@ -147,10 +170,11 @@ def test_times_around_a_switch():
         pf.marginal_value([said], "animals")
 
 
-def test_the_command_can_be_repeated(run):
-    command = "forage cohort.csv --by group --models dynamic -o f.csv --marginal-value v.csv"
+@pytest.mark.parametrize("by, count", [("group", 2), ("group,visit", 4)])
+def test_the_command_can_be_repeated(run, by, count):
+    command = f"forage cohort.csv --by {by} --models dynamic -o f.csv --marginal-value v.csv"
     assert [run(command) for _ in range(2)] == [None, None]
-    assert [len(pd.read_csv(name)) for name in ("f.csv", "v.csv")] == [2, 10]
+    assert [len(pd.read_csv(name)) for name in ("f.csv", "v.csv")] == [count, 5 * count]
 
 
 @pytest.mark.parametrize(
@@ -162,11 +186,17 @@ def test_the_command_can_be_repeated(run):
         ("--semantic square.csv --switch chain", "threshold"),
         ("--semantic square.csv", "have no number"),
         ("--semantic few.csv", "same words along the top"),
+        ("--semantic text.csv", '"dog" and "cat" have no number'),
+        ("--frequency bare.csv", "Add the header"),
+        ("--frequency blank.csv", "a row has no word"),
         ("--frequency few.csv", "no frequency above 0"),
         ("--frequency few.csv -o few.csv", "overwrite an input"),
     ],
 )
 def test_refusals(run, tmp_path, flags, message):
     (tmp_path / "square.csv").write_text("word,dog,cat\ndog,1,\ncat,0.5,1\n")
+    (tmp_path / "text.csv").write_text("word,dog,cat\ndog,1,x\ncat,0.5,1\n")
+    (tmp_path / "bare.csv").write_text("dog,3\ncat,2\neel,1\n")
+    (tmp_path / "blank.csv").write_text("word,frequency\ndog,3\n,2\n")
     (tmp_path / "few.csv").write_text("word,frequency\ndog,3\ncat,0\n")
     assert message in run(f"forage cohort.csv {flags}")

@@ -1,4 +1,5 @@
 import math
+import re
 from pathlib import Path
 
 import networkx as nx
@@ -99,6 +100,21 @@ def test_a_disconnected_network_says_so():
     assert net.matrix.fillna(-1)["dog"].tolist() == [1, 0, -1]
 
 
+def test_a_network_of_one_list_says_that_it_tells_only_the_length():
+    said = ["dog", "cat", "cow", "pig", "hen"]
+    alone = pf.network([said], "animals")
+    assert (alone.metrics["aspl"], alone.metrics["cautions"]) == (6 / 3, "one_list")
+    assert pf.network([said, said[:2]], "animals").metrics["cautions"] == ""
+    assert pf.network([said], "animals", given=alone).metrics["cautions"] == ""
+
+
+@pytest.mark.parametrize("method", ["planar", "tmfg"])
+def test_overlap_across_a_few_lists_is_mostly_ties(cohort, method):
+    lists = pf.read(cohort[cohort["visit"] == 1])
+    few, enough = (pf.network(lists.take(range(n)), method=method).metrics for n in (9, 10))
+    assert "many_ties" in few["cautions"] and "many_ties" not in enough["cautions"]
+
+
 def test_tmfg_weighs_by_the_people_who_said_both():
     said = {"1": "dog cat cow pig hen", "2": "dog cat cow", "3": "dog pig eel"}
     net = pf.network({who: words.split() for who, words in said.items()}, "animals", method="tmfg")
@@ -128,9 +144,50 @@ def test_several_columns_make_groups():
     data["responses"] = "dog, cat"
     for by in ("arm,visit", ["arm", "visit"]):
         rows = pf.network(data, "animals", by=by).metrics
-        assert dict(zip(rows["arm,visit"], rows["n_lists"])) == {"a/1": 2, "a/2": 1}
+        assert rows[["arm", "visit", "n_lists"]].values.tolist() == [["a", "1", 2], ["a", "2", 1]]
         fits = pf.forage(data, "animals", by=by, models="static")
-        assert fits["arm,visit"].tolist() == ["a/1", "a/2"]
+        assert fits[["arm", "visit"]].values.tolist() == [["a", "1"], ["a", "2"]]
+
+
+def test_a_label_has_one_spelling_and_is_found_by_any():
+    data = pd.DataFrame({"id": ["007", "7"], "visit": [1, 2], "arm": ["AD", "ad"]})
+    data["responses"] = "dog, cat"
+    nets = pf.network(data, "animals", by="arm,visit")
+    assert list(nets) == ["AD/1", "AD/2"] and nets["ad", 2.0] is nets["ad/2"] is nets["AD/2"]
+    people = pf.network(data, "animals", by="participant")
+    assert people["007"] is not people[7] and "07" not in people and "AD" not in nets
+    with pytest.raises(pf.InputError, match="have one label"):
+        pf.network(data.assign(arm=["a/b", "a"], site=["c", "b/c"]), "animals", by="arm,site")
+
+
+def test_given_edges_find_their_groups_in_any_spelling(caplog):
+    data = pd.DataFrame({"id": [1, 2], "visit": 1, "arm": ["AD", "NC"], "responses": "dog, cat"})
+    edges = pd.DataFrame({"Arm": ["ad", "nc", "mci"], "visit": 1.0, "a": "dog", "b": "cat"})
+    rows = pf.network(data, "animals", by="arm,visit", given=edges).metrics
+    assert rows["n_edges"].tolist() == [1, 1] and "1 given edge of groups" in caplog.text
+
+
+def test_hierarchical_takes_any_columns_that_leave_people_whole(cohort):
+    def edges(by):
+        return pf.network(cohort, method="hierarchical", restarts=1, by=by).edges
+
+    assert edges("participant,group").drop(columns="group").equals(edges("participant"))
+    with pytest.raises(pf.InputError, match="splits someone's lists"):
+        edges("participant,visit")
+
+
+def test_the_edges_of_several_columns_can_be_given_back(run):
+    first = run("network cohort.csv --by participant,visit")
+    first.to_csv("e.csv", index=False)
+    assert run("network cohort.csv --by participant,visit --given e.csv").equals(first)
+
+
+def test_words_and_labels_like_formulas_can_be_given_back(run):
+    Path("odd.csv").write_text("id,arm,word\n1,-ve,=one\n1,-ve,'two\n2,+ve,@dog\n2,+ve,-cat\n")
+    command = "network odd.csv --responses typed --by arm"
+    run(f"{command} -o e.csv")
+    assert run(f"{command} --given e.csv --metrics m.csv").equals(pd.read_csv("e.csv"))
+    assert pd.read_csv("m.csv")["cautions"].isna().all()
 
 
 def test_a_command_can_be_repeated_and_its_edges_given_back(run):
@@ -188,3 +245,12 @@ def test_the_report_keeps_text_as_text_and_words_apart(browser, tmp_path):
     boxes = "all => all.map(e => e.getBoundingClientRect()).map(r => [r.x, r.y, r.right, r.bottom])"
     low, high = np.hsplit(np.array(page.eval_on_selector_all(".word rect", boxes)), 2)
     assert ((low[:, None] < high) & (high[:, None] > low)).all(axis=2).sum() == 250
+
+
+def test_the_pictures_of_a_page_draw_their_edges_alike(tmp_path):
+    many = np.random.default_rng(0).permuted(np.tile(np.arange(60), (12, 1)), axis=1)
+    said = [", ".join(f"word{k}" for k in own) for own in (*many, range(5))]
+    data = pd.DataFrame({"id": range(13), "arm": ["a"] * 12 + ["b"], "responses": said})
+    pf.network(data, responses="typed", by="arm").report(tmp_path / "r.html")
+    styles = re.findall(r'stroke="#8a94a1"([^>]*)>', (tmp_path / "r.html").read_text())
+    assert len(styles) == 2 and styles[0] == styles[1]
