@@ -12,7 +12,7 @@ import llvmlite
 import numba
 from numba.extending import register_jitable
 
-from .internals.linking import ENTRY_OPTIONS, OPTIONS
+from .internals.linking import ENTRY_OPTIONS, OPTIONS, STEP_OPTIONS
 from .internals.machine_code import cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,6 +38,16 @@ def routine(function: Function) -> Function:
     """Fitting code that no host runs. It may allocate, and call the routines of its own folder."""
     digest = source_digest(Path(inspect.getfile(function)).parent)
     return cached(numba.njit(nogil=True, error_model="numpy")(function), digest, True)
+
+
+def step(function: Function) -> Function:
+    """Part of a routine's hot loop. It cannot allocate, and so counts no references to arrays."""
+    return register_jitable(**STEP_OPTIONS)(function)
+
+
+def short_step(function: Function) -> Function:
+    """A step so short that handing it its arrays would cost more than its work."""
+    return register_jitable(forceinline=True, **STEP_OPTIONS)(function)
 
 
 @cache

@@ -73,8 +73,9 @@ def _light(plan: Plan) -> Plan:
 
 def _telling(plan: Plan, ids: list[Any], part: Any) -> Any:
     """The rows of these participants, and of the first in whom a column shows each trait."""
-    owners = part[plan.participant]
-    rows = [*traits(plan, frame_sheet(part.reset_index(drop=True))).values()]
+    owners, sheet = part[plan.participant], frame_sheet(part.reset_index(drop=True))
+    bare = replace(plan, visits=[], task=None, position=None, times={})
+    rows = [*traits(plan, sheet).values(), *traits(bare, sheet).values()]
     return part[owners.isin([*ids, *owners.iloc[rows]])]
 
 

@@ -35,6 +35,8 @@ MISSING = (
 )
 # Programs write these for a missing value, but they are also answers to the letter N.
 MISSING_OR_WORDS = ("nan", "Nan", "NAN", "null", "Null", "NULL", "None", "none", "NONE")
+# The apostrophe with which a CSV file of ours keeps a cell from running as a formula.
+FORMULA_GUARD = r"^'(\s*[=+@-])"
 _MANY_CELLS = 2000
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 

@@ -33,7 +33,7 @@ WRITTEN = (
     {"metric", "difference", "cautions"},
     {"permutations", "metrics"},
 )
-EDGES = r"(.*\n)?a\nb(\nweight)?"  # A network's header, as a whole: A and B may be letter tasks.
+EDGES = r"(.*\n)*a\nb(\nweight)?"  # A network's header, as a whole: A and B may be letter tasks.
 
 
 def check_outputs(

@@ -17,10 +17,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import F64, I64, as_int
-from pyfluency_kernels.jit import routine
+from pyfluency_kernels.jit import routine, short_step, step
 
 from ..io.cells import Mask, offsets_of
-from .compiled import short_step, shuffle, step
+from .shuffling import shuffle
 from .walks import Edges, Walks
 
 STRANDED = 1e-9  # a factor so small is a rounded zero

@@ -15,12 +15,11 @@ from pyfluency_kernels.arrays import I64
 from ..cohort.groups import Groups
 from ..core.errors import InputError
 from ..core.notices import Notice, counted
-from ..io.cells import as_text, matches
+from ..io.cells import FORMULA_GUARD, as_text, matches
 from ..io.reader import read_table
 from ..io.text import opening
 from ..scoring.sequences import Sequences, plain_words, read_words
 
-_GUARDED = r"^'(\s*[=+@-])"  # as a CSV file of ours keeps a cell from running as a formula
 _ZERO = r"^\s*-?0([.,]0*)?\s*$"
 
 
@@ -98,7 +97,9 @@ def _edges(given: Any, source: str) -> tuple[pa.Table, list[str]]:
         lone, given = [*map(str, given.nodes)], list(given.edges())
     if not isinstance(given, list | tuple | set):
         table = read_table(given)
-        cells = [pc.replace_substring_regex(as_text(own), _GUARDED, r"\1") for own in table.columns]
+        cells = [
+            pc.replace_substring_regex(as_text(own), FORMULA_GUARD, r"\1") for own in table.columns
+        ]
         return pa.table(cells, names=table.column_names), lone
     if any(isinstance(pair, str) or len(pair) != 2 for pair in given):
         raise InputError(f"{source}: give each edge as a pair of words.")

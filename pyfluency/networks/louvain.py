@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import I64
-from pyfluency_kernels.jit import routine
+from pyfluency_kernels.jit import routine, step
 
-from .compiled import shuffle, step
+from .shuffling import shuffle
 from .walks import Edges
 
 

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import I64, U64
-from pyfluency_kernels.jit import routine
+from pyfluency_kernels.jit import routine, step
 
-from .compiled import step
 from .louvain import louvain
 from .walks import Edges
 

@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import I64
-from pyfluency_kernels.jit import routine
+from pyfluency_kernels.jit import routine, step
 
-from .compiled import step
 from .walks import Edges, Walks
 
 NONE = -1

@@ -3,9 +3,8 @@
 import numpy as np
 
 from pyfluency_kernels.arrays import F64, I64
-from pyfluency_kernels.jit import routine
+from pyfluency_kernels.jit import routine, step
 
-from .compiled import step
 from .walks import Edges, Walks
 
 FEWEST_WORDS = 4

@@ -62,8 +62,8 @@ def the_language(lists: Lists) -> str | None:
     if len(found) > 1:
         both = ",".join(dict.fromkeys(",".join(found).split(",")))
         raise InputError(
-            f"{lists.source}: the lists are in several languages, and a model belongs to one. Give"
-            f" the lists of one, or pool them with --language {both}."
+            f"{lists.source}: the lists are in several languages, which are not pooled unasked."
+            f" Give the lists of one, or pool them with --language {both}."
         )
     return found[0] if found and found[0] != source_language().code else None
 

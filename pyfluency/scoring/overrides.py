@@ -18,6 +18,7 @@ from pyfluency_kernels.words import ASIDE, SOUND_ALIKE, STATUSES, UNRECOGNIZED
 from ..core.errors import InputError
 from ..core.lists import KEYS, Lists
 from ..core.notices import Notice
+from ..io.cells import FORMULA_GUARD
 from ..io.names import named, task_name
 from ..io.reader import read_table
 from ..io.reviews import is_ruling
@@ -27,7 +28,6 @@ from .engine import Trail
 from .recorded import lasting
 
 IGNORE = "ignore"
-_GUARD = re.compile(r"^'(?=\s*[=+@-])")  # what kept a cell from running as a formula
 _VERDICT_OF_STATUS = VERDICTS | {IGNORE: IGNORED}
 # Reads lists with or without telling talk from responses.
 Reader = Callable[[Lists, bool], tuple[Trail, pa.Table]]
@@ -109,7 +109,9 @@ class Overrides:
         self._moved: dict[int, Override] = {}  # rows of format 1, at their words' present places
         for row, values in enumerate(zip(*cells), 2):
             override = self._checked(
-                Override(row, *(_GUARD.sub("", v or "").strip() or None for v in values))
+                Override(
+                    row, *(re.sub(FORMULA_GUARD, r"\1", v or "").strip() or None for v in values)
+                )
             )
             if not rulings[row - 2]:
                 override = override._replace(word=None, status=None)

@@ -92,8 +92,8 @@ def test_what_only_late_rows_show_is_heeded(model, cohort, change, tmp_path, mon
     predict_files(model, source, tmp_path / "out.parquet")
     assert_frame_equal(pd.read_parquet(tmp_path / "out.parquet"), expected, check_dtype=False)
     assert_frame_equal(model.predict(source), expected)
-    if change != "day first":
-        found = predict_dask(model, dd.from_pandas(words, 8)).compute(scheduler="sync")
+    for parts in (1, 8) if change != "day first" else ():
+        found = predict_dask(model, dd.from_pandas(words, parts)).compute(scheduler="sync")
         assert_frame_equal(in_order(found), in_order(expected), check_dtype=False)
 
 

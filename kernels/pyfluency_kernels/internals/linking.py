@@ -128,6 +128,6 @@ class EntryCompiler(Compiler):
 
 
 # Without Numba's runtime, arrays carry no reference count and an allocation fails to compile.
-_COMMON = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-OPTIONS = _COMMON | {"pipeline_class": InnerCompiler}
-ENTRY_OPTIONS = _COMMON | {"pipeline_class": EntryCompiler}
+STEP_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = STEP_OPTIONS | {"pipeline_class": InnerCompiler}
+ENTRY_OPTIONS = STEP_OPTIONS | {"pipeline_class": EntryCompiler}
