@@ -10,26 +10,44 @@ from numpy.typing import NDArray
 
 from ..core.options import ReadOptions
 from ..io.recordings import BadRecording
+from ..io.spoken import Spoken
 from ..io.text import opening
 
 Samples = NDArray[np.float32]
+Channels = NDArray[np.float16]  # [channel, sample]
 
 RATE = 16_000
 LONGEST_MINUTES = 30
+_FRAME = RATE // 10
+_FRAMES_A_WORD = 3
+_CLEAR_DB = 10
 _LONGEST_PAGE = 65_307  # of Ogg, in bytes
 # FFmpeg goes by a file's content, and would follow a playlist to other files or to the network.
 _CONTAINERS = {"format_whitelist": "wav,w64,flac,mp3,mov,ogg,aac,matroska,aiff,asf"}
 
 
 class Sound(NamedTuple):
-    """The part of a recording that the options select, which begins at its second `start`."""
+    """The part of a recording that the options select, which begins at its second `start`.
+
+    With a voice on another channel, `turns` has the frames of this one's and of the other's.
+    """
 
     samples: Samples
     start: float
+    turns: NDArray[np.bool_] | None = None
 
     @property
     def end(self) -> float:
         return self.start + len(self.samples) / RATE
+
+    def is_overheard(self, word: Spoken) -> bool:
+        """Whether nearly all of a word's energy comes from the speaker at another microphone."""
+        if self.turns is None:
+            return False
+        first, last = (round((time - self.start) * RATE / _FRAME) for time in word[1:3])
+        energy = 10 ** (decibels(self.samples[first * _FRAME : last * _FRAME], _FRAME) / 10)
+        own, other = self.turns[:, first:last] @ energy
+        return bool(other > 4 * own)
 
 
 def read_sound(path: Path, options: ReadOptions) -> Sound:
@@ -63,12 +81,11 @@ def read_sound(path: Path, options: ReadOptions) -> Sound:
     channels = np.hstack(pieces)
     if not np.isfinite(channels).all():
         raise BadRecording(f"{path}: some samples are not numbers. Export the recording again.")
-    samples = _one_channel(channels, options.channel and options.channel_name, path).astype(
-        np.float32
-    )
+    chosen, turns = _one_channel(channels, options.channel and options.channel_name, path)
+    samples = chosen.astype(np.float32)
     # The detector of speech misses quiet voices. A percentile is not moved by a click.
     samples *= 0.5 / max(float(np.percentile(np.abs(samples[::7]), 99.9)), 1e-4)
-    return Sound(samples.clip(-1, 1, out=samples), start)
+    return Sound(samples.clip(-1, 1, out=samples), start, turns)
 
 
 def _is_cut_short(path: Path) -> bool:
@@ -108,23 +125,33 @@ def decibels(samples: NDArray[Any], frame: int) -> NDArray[np.float64]:
     return 10 * np.log10(np.einsum("ij,ij->i", frames, frames, dtype=np.float64) / frame + 1e-10)
 
 
-def _one_channel(channels: NDArray[np.float16], wanted: str | int | None, path: Path) -> Any:
+def _one_channel(channels: Channels, wanted: str | int | None, path: Path) -> tuple[Any, Any]:
+    """Its samples, and the `turns` of a `Sound`."""
     if wanted == "mix":
-        return channels.mean(axis=0, dtype=np.float32)
-    if wanted is not None:
-        number = int(wanted)
-        if number > len(channels):
-            raise BadRecording(f"{path}: there is no channel {number}, only {len(channels)}.")
-        return channels[number - 1]
+        return channels.mean(axis=0, dtype=np.float32), None
+    if wanted is not None and int(wanted) > len(channels):
+        raise BadRecording(f"{path}: there is no channel {wanted}, only {len(channels)}.")
+    own = int(wanted or 1) - 1
     if len(channels) == 1 or channels.shape[1] < RATE:
-        return channels[0]
-    levels = np.array([decibels(channel, RATE // 10) for channel in channels])
-    # A channel leads while it is 10 dB above its own background and above the others.
-    loud = levels > np.percentile(levels, 20, axis=1, keepdims=True) + 10
-    leads = (loud & (levels > np.sort(levels, axis=0)[-2] + 10)).sum(axis=1)
-    if np.count_nonzero(leads >= 10) > 1:
-        raise BadRecording(
-            f"{path}: the channels hold different voices. Give the participant's with --channel 1"
-            " (left) or 2 (right), or take all with --channel mix."
-        )
-    return channels[(leads if leads.max() >= 10 else loud.sum(axis=1)).argmax()]
+        return channels[own], None
+    levels = np.array([decibels(channel, _FRAME) for channel in channels])
+    loud = levels > np.percentile(levels, 20, axis=1, keepdims=True) + _CLEAR_DB
+    # [a, b, frame]: how far a is above b while it sounds. One voice keeps one balance between two
+    # channels, whatever their gains, so a lead of each over the other shows two.
+    gaps = np.where(loud[:, None], levels[:, None] - levels, -np.inf)
+    leads = np.sort(gaps)[..., -_FRAMES_A_WORD]
+    apart = leads + leads.T > 2 * _CLEAR_DB
+    if wanted is None:
+        if apart.any():
+            raise BadRecording(
+                f"{path}: the channels hold different voices. Give the participant's with"
+                " --channel 1 (left) or 2 (right), or take all with --channel mix."
+            )
+        ahead = (loud & (levels > np.sort(levels, axis=0)[-2] + _CLEAR_DB)).sum(axis=1)
+        return channels[(ahead if ahead.max() >= 10 else loud.sum(axis=1)).argmax()], None
+    overheard = np.zeros(levels.shape[1], bool)
+    for other in np.flatnonzero(apart[own]):
+        gap, middle = gaps[other, own], (leads[other, own] - leads[own, other]) / 2
+        # Where both speak at once, the other's lead is well below its usual one.
+        overheard |= gap > max(middle, np.median(gap[gap > middle]) - _CLEAR_DB)
+    return channels[own], np.array([loud[own] & ~overheard, overheard])

@@ -116,7 +116,11 @@ class Transcriber:
                 )
             words, unheard = listen(sound, stretches, whisper, task)
         heard = Spoken("", sound.start, sound.end)
-        return Transcript.made(words, unheard, self._test(words, task, heard), heard, source)
+        test = self._test(words, task, heard)
+        # A label in brackets is no response, and a person can take them off.
+        words = [w._replace(text=f"[{w.text}]") if sound.is_overheard(w) else w for w in words]
+        unheard = [gap for gap in unheard if not sound.is_overheard(gap)]
+        return Transcript.made(words, unheard, test, heard, source)
 
     def _test(self, words: list[Spoken], task: SpokenTask, heard: Spoken) -> Spoken:
         """The part of what was heard that is the test. A stated start or end stands."""

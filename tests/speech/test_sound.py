@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import pyfluency as pf
 from pyfluency.core.options import ReadOptions
-from pyfluency.speech import sound, transcriber
+from pyfluency.io.spoken import Spoken
+from pyfluency.speech import activity, listening, models, sound, transcriber
 from pyfluency.speech.sound import read_sound
 
 from .conftest import RATE, bursts, save
@@ -47,6 +50,28 @@ def test_two_voices_need_a_choice_of_channel(tmp_path):
     assert sounding(path, channel="mix") == [0, 1, 3, 4]
     with pytest.raises(pf.InputError, match="no channel 3"):
         sounding(path, channel=3)
+
+
+@pytest.mark.parametrize("gain", [1, 0.1])
+def test_one_word_beside_a_talkative_examiner_is_a_voice_at_any_gain(tmp_path, gain):
+    examiner, participant = bursts([(0, 3)], 9), bursts([(5, 5.4)], 9, pitch=200)
+    channels = [gain * (participant + examiner / 5), examiner + participant / 5]
+    with pytest.raises(pf.InputError, match="different voices"):
+        sounding(save(tmp_path / "a.wav", channels))
+
+
+@pytest.mark.parametrize("leak", [0.03, 0.2])
+def test_what_a_channel_only_overhears_is_no_answer(tmp_path, monkeypatch, leak):
+    said = {"go.": 0, "cat,": 2, "lion,": 4, "dog,": 6, "cow,": 8}
+    words = [Spoken(text, start, start + 1, 0.9) for text, start in said.items()]
+    monkeypatch.setattr(activity, "find_speech", lambda samples: [None])
+    monkeypatch.setattr(models, "load", lambda *_: SimpleNamespace(languages=["en"]))
+    monkeypatch.setattr(listening, "listen", lambda *_: (words, []))
+    examiner = bursts([(0, 1), (4, 5), (8, 9)], 15)  # The last is at once with the cow.
+    participant = bursts([(2, 3), (6, 7), (8, 9)], 15, pitch=200)
+    path = save(tmp_path / "a.wav", [participant + leak * examiner, examiner + leak * participant])
+    heard = pf.Scorer("animals").words(path, channel=1)
+    assert heard[["word", "onset"]].to_numpy().tolist() == [["cat", 1], ["dog", 5], ["cow", 7]]
 
 
 @pytest.mark.parametrize("other", [0, 1, -1, 0.2])
