@@ -16,6 +16,7 @@ from pyfluency_kernels.text.onsets import GRACE_SECONDS, USUAL_SECONDS
 
 from ..core.errors import InputError
 from ..core.lists import Lists
+from ..core.notices import Notice
 from ..core.options import ReadOptions
 from .names import task_name
 from .praat import Tiers, is_silence, read_tiers, textgrid_list
@@ -24,7 +25,14 @@ from .saving import whole_file
 from .spoken import Spoken, keys_for, spoken_list, unchecked
 
 WORDS, HEARD, TEST, SOURCE = "words", "pyfluency heard", "pyfluency test", "pyfluency source"
-UNHEARD, ANY_TASK, UNCHECKED = "(no words)", "test", "unchecked"
+UNHEARD, DROPOUT, ANY_TASK, UNCHECKED = "(no words)", "(no signal)", "test", "unchecked"
+# A folder may hold recordings that have all been transcribed with these.
+RECOGNISER_OPTIONS = ("speech_model", "speech_language", "transcripts")
+_NO_START = Notice(
+    "no_start",
+    "A recording is longer than its test, and no instructions were heard, so the clock may start"
+    " too early. Give --start, or move the test's start in the TextGrid.",
+)
 
 
 @dataclass(frozen=True)
@@ -41,12 +49,14 @@ class Transcript:
         test: Spoken,
         whole: Spoken,
         source: dict[str, str],
+        dropouts: Sequence[Spoken] = (),
     ) -> "Transcript":
         """The `test`, whose text is its task, is part of the `whole` that the recogniser heard."""
         start = min(test.start, test.end - 0.01)
         heard = [
             *(w._replace(text=f"{w.text} {int(100 * w.confidence)}%") for w in words),
             *(stretch._replace(text=UNHEARD) for stretch in unheard),
+            *(stretch._replace(text=DROPOUT) for stretch in dropouts),
         ]
         tiers = {
             WORDS: _intervals(words),
@@ -83,6 +93,17 @@ class Transcript:
         return self.tiers[TEST][0]
 
     @property
+    def _whole(self) -> Spoken:
+        """The part of the recording that was transcribed, as far as is known."""
+        labels = self.tiers.get(SOURCE)
+        return Spoken("", labels[0].start, labels[-1].end) if labels else Spoken("", 0, np.inf)
+
+    def _signal(self, start: float, end: float) -> float:
+        """The seconds between the two in which the recorder worked."""
+        dropouts = (note for note in self.tiers.get(HEARD, ()) if note.text == DROPOUT)
+        return end - start - sum(max(min(d.end, end) - max(d.start, start), 0) for d in dropouts)
+
+    @property
     def _label(self) -> list[str]:
         return " ".join(each.text for each in self.tiers.get(SOURCE, ())).split()
 
@@ -105,7 +126,7 @@ class Transcript:
     def save(self, path: Path) -> None:
         from praatio import textgrid
 
-        end = self.tiers[SOURCE][-1].end
+        end = self._whole.end
         grid = textgrid.Textgrid(0, end)
         for name, tier in self.tiers.items():
             entries: Any = [(each.start, each.end, each.text) for each in tier]
@@ -120,13 +141,13 @@ class Transcript:
         options, test = request.options, self.test
         start = test.start if options.start is None else options.start_seconds
         end = test.end if options.end is None else options.end_seconds
-        for heard in self.tiers.get(SOURCE, ())[:1]:
-            if start < heard.start - 0.001:
-                raise InputError(
-                    f"{path}: only what follows {heard.start:g} s was transcribed. Transcribe the"
-                    " recording again with this --start."
-                )
-            end = min(end, self.tiers[SOURCE][-1].end)
+        whole = self._whole
+        if start < whole.start - 0.001:
+            raise InputError(
+                f"{path}: only what follows {whole.start:g} s was transcribed. Transcribe the"
+                " recording again with this --start."
+            )
+        end = min(end, whole.end)
         # The reader takes a stated start from the times of every list.
         zero, during = start if options.start is None else 0, Spoken("", start, end)
         words = [
@@ -142,17 +163,18 @@ class Transcript:
         same = [name for name, value in stated(options).items() if self.source.get(name) == value]
         heeded = frozenset(["start", "end", *same, *RECOGNISER_OPTIONS])
         lists = replace(lists, onsets=np.array([word.start for word in words]), heeded=heeded)
+        due = options.duration or USUAL_SECONDS
+        # A person can vouch for where the test ends, but not for what was never recorded.
+        recorded = self._signal(start, min(whole.end if self.is_checked else end, start + due))
+        short = SHORT_RECORDING * (recorded < due - 2 * GRACE_SECONDS)
         if self.is_checked:
-            return replace(lists, confidences=None)
-        short = end - start < (options.duration or USUAL_SECONDS) - 2 * GRACE_SECONDS
-        bits = SHORT_RECORDING * short if words else NOT_HEARD
+            return replace(lists.cautioned(short), confidences=None)
+        if options.start is None and start == whole.start and end - start > due + 2 * GRACE_SECONDS:
+            lists = lists.noting(_NO_START._replace(places=(str(path),)))
+        bits = short if words else NOT_HEARD
         unheard = sum(_overlap(gap, during) for gap in self.unheard)
         lists = replace(lists, cautions=None, unheard=np.array([float(unheard)]))
         return unchecked(lists.cautioned(bits), ~np.isnan([word.confidence for word in words]))
-
-
-# A folder may hold recordings that have all been transcribed with these.
-RECOGNISER_OPTIONS = ("speech_model", "speech_language", "transcripts")
 
 
 def stated(options: ReadOptions) -> dict[str, str]:

@@ -21,6 +21,7 @@ LONGEST_MINUTES = 30
 _FRAME = RATE // 10
 _FRAMES_A_WORD = 3
 _CLEAR_DB = 10
+_SHORTEST_DROPOUT, _MOST_DROPOUTS = 2, 2  # in seconds; in number
 _LONGEST_PAGE = 65_307  # of Ogg, in bytes
 # FFmpeg goes by a file's content, and would follow a playlist to other files or to the network.
 _CONTAINERS = {"format_whitelist": "wav,w64,flac,mp3,mov,ogg,aac,matroska,aiff,asf"}
@@ -39,6 +40,18 @@ class Sound(NamedTuple):
     @property
     def end(self) -> float:
         return self.start + len(self.samples) / RATE
+
+    @property
+    def dropouts(self) -> list[Spoken]:
+        """Where there is no signal at all, unless a noise gate makes every pause so."""
+        frames = self.samples[: len(self.samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
+        dead = np.ptp(frames, axis=1) < 1e-6
+        spans = np.flatnonzero(np.diff(dead, prepend=False, append=False)).reshape(-1, 2)
+        return [
+            Spoken("", start, end)
+            for start, end in (self.start + spans * _FRAME / RATE).tolist()
+            if end - start >= _SHORTEST_DROPOUT and len(spans) <= _MOST_DROPOUTS + dead[0]
+        ]
 
     def is_overheard(self, word: Spoken) -> bool:
         """Whether nearly all of a word's energy comes from the speaker at another microphone."""
@@ -83,6 +96,7 @@ def read_sound(path: Path, options: ReadOptions) -> Sound:
         raise BadRecording(f"{path}: some samples are not numbers. Export the recording again.")
     chosen, turns = _one_channel(channels, options.channel and options.channel_name, path)
     samples = chosen.astype(np.float32)
+    samples -= np.median(samples[::7])  # A faulty recorder's offset would pass for loudness.
     # The detector of speech misses quiet voices. A percentile is not moved by a click.
     samples *= 0.5 / max(float(np.percentile(np.abs(samples[::7]), 99.9)), 1e-4)
     return Sound(samples.clip(-1, 1, out=samples), start, turns)

@@ -120,7 +120,7 @@ class Transcriber:
         # A label in brackets is no response, and a person can take them off.
         words = [w._replace(text=f"[{w.text}]") if sound.is_overheard(w) else w for w in words]
         unheard = [gap for gap in unheard if not sound.is_overheard(gap)]
-        return Transcript.made(words, unheard, test, heard, source)
+        return Transcript.made(words, unheard, test, heard, source, sound.dropouts)
 
     def _test(self, words: list[Spoken], task: SpokenTask, heard: Spoken) -> Spoken:
         """The part of what was heard that is the test. A stated start or end stands."""

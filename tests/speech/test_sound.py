@@ -84,6 +84,21 @@ def test_a_quiet_recording_is_brought_up(tmp_path):
     assert sounding(save(tmp_path / "a.wav", bursts([(1, 2)], 4) / 100)) == [1]
 
 
+def test_an_offset_does_not_keep_a_voice_down(tmp_path):
+    assert sounding(save(tmp_path / "a.wav", bursts([(1, 2)], 4) / 20 + 0.4)) == [1]
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.m4a"])
+def test_a_dead_microphone_is_told_from_a_noise_gate(tmp_path, name):
+    def dropouts(samples):
+        found = read_sound(save(tmp_path / name, samples), ReadOptions(start=1, end=20)).dropouts
+        return [(round(each.start), round(each.end)) for each in found]
+
+    voice = bursts([(n, n + 0.5) for n in range(0, 20, 4)], 20)
+    assert dropouts(voice) == dropouts(voice * (abs(voice) > 0.01)) == []
+    assert dropouts(voice * (np.arange(len(voice)) < 9 * RATE)) == [(9, 20)]
+
+
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.m4a", "a.ogg"])
 @pytest.mark.parametrize("share", [0, 0.6])
 def test_a_file_that_is_cut_short_is_refused(tmp_path, name, share):

@@ -1,5 +1,7 @@
 """From a recording to its row, by way of a TextGrid or not, with a stand-in for the models."""
 
+from pathlib import Path
+
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -7,7 +9,11 @@ from praatio import textgrid
 
 import pyfluency as pf
 from pyfluency.cli import main
+from pyfluency.io.spoken import Spoken
+from pyfluency.io.transcripts import Transcript
 from pyfluency.speech import transcriber
+
+from .conftest import spoken
 
 SAID = (
     'Name as many animals as you can, like a dog. Go. | Cat, ~ burka, "polar bear," | table, cat.'
@@ -129,6 +135,34 @@ def test_a_recording_that_ends_early_says_so(scripted):
     path = scripted("a.wav", "cat, dog.", seconds=31)
     assert cautions(path) == ["machine_transcribed;short_recording"]
     assert cautions(path, duration=30) == ["machine_transcribed"]
+
+
+def test_checking_does_not_make_a_recording_longer(scripted, tmp_path):
+    scripted("in/a.wav", "cat, dog.", seconds=31), scripted("in/b.wav", "cat, dog.")
+    for path in pf.transcribe(tmp_path / "in", tmp_path / "out", "animals")["textgrid"]:
+        edit(Path(path), "pyfluency test", lambda entries: [(0, 20, "animals")])
+        relabel(Path(path), "pyfluency source", "unchecked", "checked")
+    assert cautions(tmp_path / "out") == ["short_recording", ""]
+
+
+def test_time_without_a_signal_is_not_recorded(tmp_path):
+    whole, path = Spoken("", 0, 65), tmp_path / "a.TextGrid"
+    Transcript.made(*spoken("cat, dog."), whole, whole, {}, [Spoken("", 15, 40)]).save(path)
+    assert cautions(path) == ["machine_transcribed;short_recording"]
+
+
+@pytest.mark.parametrize(
+    ("said", "seconds", "options", "warns"),
+    [
+        ("", 85, {}, True),
+        ("Go.", 85, {}, False),
+        ("", 65, {}, False),
+        ("", 85, {"start": 0}, False),
+    ],
+)
+def test_a_start_that_is_only_assumed_is_told(scripted, caplog, said, seconds, options, warns):
+    counts(scripted("a.wav", f"{said} | Cat. Dog.", seconds), **options)
+    assert ("no instructions were heard" in caplog.text) == warns
 
 
 def test_one_bad_recording_does_not_lose_a_batch(scripted, tmp_path, capsys):
