@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import logging
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,8 +43,13 @@ def recording(path: Path, request: Request) -> Lists:
 
 
 def task_of(path: Path, request: Request) -> str | None:
-    """The task that is asked for, or else the one that the file's name holds."""
-    return request.task or request.task_named(title_of(path))
+    """The task that is asked for, or else the one that the file's name holds.
+
+    A lone letter there may be a group's, and no words have been heard yet to show it.
+    """
+    title = title_of(path)
+    letters = re.findall(r"letter[\W_]+(\w)", title, re.IGNORECASE)
+    return request.task or request.task_named(title, letters.__contains__)
 
 
 def not_heard(path: Path, request: Request, error: BadRecording) -> Lists:

@@ -93,7 +93,7 @@ class Transcriber:
                 if len(_remembered) >= _REMEMBERED:
                     del _remembered[next(iter(_remembered))]
                 made = _remembered[key] = self._heard(path, self.task_for(task), source)
-                words, (_, start, end, *_) = counted(len(made.words), "word"), made.test
+                words, start, end = counted(len(made.words), "word"), made.test.start, made.test.end
                 log.info("%s: heard %s; the test is from %.1f to %.1f s.", path, words, start, end)
             return _remembered[key]
 

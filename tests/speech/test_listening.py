@@ -14,6 +14,9 @@ from pyfluency.speech.stretches import packed, timed, unpacked, with_margins
 
 from .conftest import bursts, spoken
 
+WRONG = "Rice. Bread. Cheese. Butter."
+FOODS = f"Name as many foods as you can. Go. Chicken. {WRONG}"
+
 
 @given(st.lists(st.tuples(st.floats(0, 9), st.floats(0.1, 28)), min_size=1, max_size=40))
 def test_windows_hold_every_stretch_once_and_in_order(pauses_and_lengths):
@@ -123,6 +126,12 @@ def test_a_filler_is_not_spelled_as_a_member():
         ("animals", "en", "", "Let me see. Cat. | Tell me more. Go. Dog."),
         ("animals", "en", "", "Oh, animals. Well, my daughter has a cat. Dog."),
         ("letter_s", "en", "Words that begin with S, such as sun. Start.", "| Start. Sea."),
+        ("letter_a", "en", "The next letter is A. Begin.", "| Apple. Ant."),
+        ("animals", "en", "Go. Cat. Dog. Sorry, let's start again. Ready? Go.", "Cat. Dog."),
+        ("animals", "en", "Go.", "Cat. Shall I start again? Dog. Go ahead. Cow."),
+        ("animals", "en", f"{FOODS} Now tell me animals.", "| Cat. Dog."),
+        ("letter_s", "en", f"{FOODS} Salt. Now the letter S.", "| Sun. Sea."),
+        ("animals", "en", "Name as many animals as you can.", f"Cat. {WRONG} Tell me animals."),
         ("letter_g", "en", "", "Go. Get. Give."),
         ("animals", "es", "Dígame todos los animales que pueda, como el perro. Ya.", "| Gato."),
         ("animals", "fr", "Citez le plus d'animaux possible. Allez-y.", "| Un chat."),

@@ -95,6 +95,7 @@ def test_a_file_may_name_its_task(scripted, tmp_path):
         ["animals", 1, 0],
         ["letter_f", 2, 0],
     ]
+    assert [task for _, task, _ in scripted.heard] == ["animals", "letter_f"]
 
 
 def test_corrections_take_effect(grid):
@@ -272,6 +273,11 @@ def test_chat_is_left_out_only_if_a_whole_test_follows(scripted, before, seconds
         (31, "Stop. Hen. Thank you.", 2, 0),
         (20, "Stop. Um. Hen.", 3, None),
         (31, "Stop. Hen. Fox.", 4, None),
+        (28, "Time's up. Hen. Fox. Owl.", 2, 0),
+        (28, "Time's up? Hen. Fox. Owl.", 5, None),
+        (20, "Now tell me as many foods as you can. Go. Rice. Chicken. Bread. Jam.", 2, 0),
+        (20, "Tell me as many as you can. | Rice. Hen. Bread. Jam.", 3, 3),
+        (29, "Tell me as many animals as you can. | Rice. Hen. Bread. Jam.", 3, 3),
     ],
 )
 def test_the_test_ends_at_a_stop_unless_the_list_goes_on(
@@ -285,6 +291,18 @@ def test_a_stated_end_overrules_a_stop_and_stop_is_a_word_under_s(scripted):
     path = scripted("a.wav", f"Pig. {'| ' * 31} Stop. Hen.", 70)
     assert [counts(path, **options)[0][0] for options in ({}, {"end": 70})] == [1, 2]
     assert pf.score(scripted("b.wav", f"Sun. {'| ' * 25} Stop."), "S").loc[0, "n_correct"] == 2
+
+
+def test_the_list_shows_whether_stop_is_a_word_where_no_task_is_given(scripted):
+    paths = [
+        scripted(f"1_{w[0]}.wav", f"{w} {'| ' * 25} Stop.") for w in ("Fun. Fig.", "Sun. Sea.")
+    ]
+    assert pf.score(paths)["n_responses"].tolist() == [2, 3]
+
+
+def test_chat_that_offers_no_answer_is_left_out_of_a_short_recording(scripted):
+    chat = "Hello. How are you today? Fine. I've walked my dog this morning. Lovely. I have a cat."
+    assert counts(scripted("a.wav", f"{chat} {OPENING} Pig. Cow.", 40)) == [[2, 0, 0, 0, 0]]
 
 
 def test_a_recording_that_gives_way_to_a_note_is_named(scripted, tmp_path, caplog):
