@@ -13,9 +13,7 @@ from ctranslate2.specs import WhisperSpec
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-WEIGHTS = "model.safetensors"
-COPIED = ("tokenizer.json", "preprocessor_config.json")
-SETTINGS = ("config.json", "generation_config.json")
+from .whisper import COPIED, SETTINGS, WEIGHTS
 
 
 class _Weights:

@@ -12,19 +12,13 @@ from pyfluency_kernels.cache import cache_folder, writable_folder
 from ..core.errors import InputError
 from ..io.saving import unwinding
 from ..io.text import opening
-from .whisper import Whisper
+from .whisper import COPIED, SETTINGS, WEIGHTS, Whisper
 
 log = logging.getLogger("pyfluency")
 
 DEFAULT_MODEL = "small"
 MEGABYTES = {"small": 970, "base": 290, "tiny": 150}
-_PUBLISHED = (
-    "model.safetensors",
-    "config.json",
-    "generation_config.json",
-    "tokenizer.json",
-    "preprocessor_config.json",
-)
+_PUBLISHED = (WEIGHTS, *SETTINGS, *COPIED)
 # Without the tokenizer, faster-whisper would fetch one.
 _CONVERTED = ("model.bin", "config.json", "tokenizer.json")
 

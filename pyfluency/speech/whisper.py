@@ -10,6 +10,11 @@ import numpy as np
 from ..io.spoken import Spoken
 from .sound import RATE, Samples
 
+# The files of a model, as its makers publish it.
+WEIGHTS = "model.safetensors"
+COPIED = ("tokenizer.json", "preprocessor_config.json")
+SETTINGS = ("config.json", "generation_config.json")
+
 _BEAM = 3
 _PROMPT_TOKENS = 200
 _CONTEXT_TOKENS = 448
