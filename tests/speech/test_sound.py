@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import pyfluency as pf
 from pyfluency.core.options import ReadOptions
-from pyfluency.speech import sound, transcriber
+from pyfluency.io.spoken import Spoken
+from pyfluency.speech import activity, listening, models, sound, transcriber
 from pyfluency.speech.sound import read_sound
 
 from .conftest import RATE, bursts, save
@@ -49,6 +52,28 @@ def test_two_voices_need_a_choice_of_channel(tmp_path):
         sounding(path, channel=3)
 
 
+@pytest.mark.parametrize("gain", [1, 0.1])
+def test_one_word_beside_a_talkative_examiner_is_a_voice_at_any_gain(tmp_path, gain):
+    examiner, participant = bursts([(0, 3)], 9), bursts([(5, 5.4)], 9, pitch=200)
+    channels = [gain * (participant + examiner / 5), examiner + participant / 5]
+    with pytest.raises(pf.InputError, match="different voices"):
+        sounding(save(tmp_path / "a.wav", channels))
+
+
+@pytest.mark.parametrize("leak", [0.03, 0.2])
+def test_what_a_channel_only_overhears_is_no_answer(tmp_path, monkeypatch, leak):
+    said = {"go.": 0, "cat,": 2, "lion,": 4, "dog,": 6, "cow,": 8}
+    words = [Spoken(text, start, start + 1, 0.9) for text, start in said.items()]
+    monkeypatch.setattr(activity, "find_speech", lambda samples: [None])
+    monkeypatch.setattr(models, "load", lambda *_: SimpleNamespace(languages=["en"]))
+    monkeypatch.setattr(listening, "listen", lambda *_: (words, []))
+    examiner = bursts([(0, 1), (4, 5), (8, 9)], 15)  # The last is at once with the cow.
+    participant = bursts([(2, 3), (6, 7), (8, 9)], 15, pitch=200)
+    path = save(tmp_path / "a.wav", [participant + leak * examiner, examiner + leak * participant])
+    heard = pf.Scorer("animals").words(path, channel=1)
+    assert heard[["word", "onset"]].to_numpy().tolist() == [["cat", 1], ["dog", 5], ["cow", 7]]
+
+
 @pytest.mark.parametrize("other", [0, 1, -1, 0.2])
 def test_one_voice_needs_none_even_if_the_channels_cancel(tmp_path, other):
     voice = bursts([(3, 5)], 8)
@@ -57,6 +82,21 @@ def test_one_voice_needs_none_even_if_the_channels_cancel(tmp_path, other):
 
 def test_a_quiet_recording_is_brought_up(tmp_path):
     assert sounding(save(tmp_path / "a.wav", bursts([(1, 2)], 4) / 100)) == [1]
+
+
+def test_an_offset_does_not_keep_a_voice_down(tmp_path):
+    assert sounding(save(tmp_path / "a.wav", bursts([(1, 2)], 4) / 20 + 0.4)) == [1]
+
+
+@pytest.mark.parametrize("name", ["a.wav", "a.m4a"])
+def test_a_dead_microphone_is_told_from_a_noise_gate(tmp_path, name):
+    def dropouts(samples):
+        found = read_sound(save(tmp_path / name, samples), ReadOptions(start=1, end=20)).dropouts
+        return [(round(each.start), round(each.end)) for each in found]
+
+    voice = bursts([(n, n + 0.5) for n in range(0, 20, 4)], 20)
+    assert dropouts(voice) == dropouts(voice * (abs(voice) > 0.01)) == []
+    assert dropouts(voice * (np.arange(len(voice)) < 9 * RATE)) == [(9, 20)]
 
 
 @pytest.mark.parametrize("name", ["a.wav", "a.flac", "a.mp3", "a.m4a", "a.ogg"])
