@@ -103,7 +103,7 @@ NOT_HEARD = caution(
     "not_heard", "the recording is silent or unusable, or no word of the task was heard", EVERYTHING
 )
 SHORT_RECORDING = caution(
-    "short_recording", "the recording ends before the test's time is up, and may lack words"
+    "short_recording", "part of the test is not in the recording, which may lack words"
 )
 
 NO_RISK, NO_STANDING, NO_SCORES = (

@@ -180,6 +180,8 @@ def test_the_edges_of_several_columns_can_be_given_back(run):
     first = run("network cohort.csv --by participant,visit")
     first.to_csv("e.csv", index=False)
     assert run("network cohort.csv --by participant,visit --given e.csv").equals(first)
+    run("network cohort.csv --by participant,visit -o e.csv")
+    assert pd.read_csv("e.csv").equals(first)
 
 
 def test_words_and_labels_like_formulas_can_be_given_back(run):
