@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import F32, F64, I32, I64, U64
-from pyfluency_kernels.jit import routine
+from pyfluency_kernels.jit import routine, short_step, step
 from pyfluency_kernels.vectors import count_bits
 
 from ..predict.forest import Nodes
@@ -37,7 +37,7 @@ def grow_trees(
     X: F32, truth: I64, in_bag: I32, min_leaf: int, seed: int, n_candidates: int
 ) -> Nodes:
     """A tree for each row of `in_bag`, which says how often it drew each row of `X`."""
-    rows = np.ascontiguousarray(np.argsort(X.T, axis=1, kind="stable"), np.int32)
+    rows = np.ascontiguousarray(np.argsort(X.T, axis=1), np.int32)
     values = np.ascontiguousarray(np.take_along_axis(X.T, rows, axis=1))
     cases = Cases(values, rows, np.argsort(rows, axis=1).astype(np.int32), truth.astype(np.int32))
     room = 2 * np.count_nonzero(in_bag)
@@ -57,7 +57,7 @@ def grow_trees(
     return Nodes._make([nodes.sizes, *(field[:used] for field in nodes[1:-1]), X.shape[1]])
 
 
-@routine
+@short_step
 def _in_order(places: I32, own: I32, scratch: Scratch) -> None:
     """The places of a node's rows, rising. A bit for each place sorts many without comparing."""
     bits, order, one = scratch.bits, scratch.order, np.uint64(1)
@@ -79,7 +79,7 @@ def _in_order(places: I32, own: I32, scratch: Scratch) -> None:
             word, filled = word & (word - one), filled + one
 
 
-@routine
+@step
 def _best_split(
     cases: Cases, feature: int, own: I32, weights: I32, totals: F64, min_leaf: int, scratch: Scratch
 ) -> tuple[float, float, bool]:
@@ -110,11 +110,11 @@ def _best_split(
             left_squares += w * (2 * left[own_class] + w)
             right_squares -= w * (2 * (totals[own_class] - left[own_class]) - w)
             left[own_class], weight = left[own_class] + w, weight + w
-            low, high = values[place], values[np.uint32(order[np.uint64(i + 1)])]
             purity = left_squares / weight + right_squares / (whole - weight)
-            if purity > best and low != high:
+            if purity > best:
+                low, high = values[place], values[np.uint32(order[np.uint64(i + 1)])]
                 n_left = i + 1 + (n - known) * with_missing
-                if min_leaf <= n_left <= n - min_leaf:
+                if low != high and min_leaf <= n_left <= n - min_leaf:
                     best, threshold = purity, np.inf if i + 1 == known else (float(low) + high) / 2
                     missing_left = with_missing == 1 if known < n else 2 * n_left > n
     return best, threshold, missing_left
@@ -141,8 +141,9 @@ def _grow(
             totals, kinds, best = nodes.shares[node], 0, 0.0
             totals[:] = 0
             for row in own:
-                kinds += totals[cases.truth[row]] == 0
-                totals[cases.truth[row]] += weights[row]
+                totals[np.uint32(cases.truth[np.uint32(row)])] += weights[np.uint32(row)]
+            for total in totals:
+                kinds += total > 0
             # Past the candidates, features are drawn only until one can split the node.
             for k in range(n_features if kinds > 1 and len(own) >= 2 * min_leaf else 0):
                 if k >= n_candidates and best > 0:
@@ -165,13 +166,13 @@ def _grow(
     return root
 
 
-@routine
+@step
 def _partition(cases: Cases, own: I32, nodes: Nodes, node: int) -> int:
     """Put the rows that go left first, and return how many they are."""
     values, places = cases.values[nodes.feature[node]], cases.places[nodes.feature[node]]
     threshold, missing_left, n_left = nodes.threshold[node], nodes.missing_left[node] != 0, 0
     for i in range(len(own)):
-        value = values[places[own[i]]]
+        value = values[np.uint32(places[np.uint32(own[i])])]
         own[i], own[n_left] = own[n_left], own[i]
         n_left += (value <= threshold) | (np.isnan(value) & missing_left)
     return n_left

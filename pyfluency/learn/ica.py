@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, eigsh
 from sklearn.utils import check_random_state
@@ -29,8 +30,9 @@ FEWEST_SPEAKERS = 3
 
 def shared_widely(things: np.ndarray, speakers: np.ndarray, n_things: int) -> Mask:
     """For each thing, whether enough different people said it for a model to hold it."""
-    said = np.unique(things.astype(np.int64) << 32 | speakers) >> 32
-    return np.bincount(said, minlength=n_things) >= FEWEST_SPEAKERS
+    width = speakers.max(initial=0) + 1
+    said = sparse.csr_array((np.ones(len(things)), (things, speakers)), (n_things, width))
+    return np.diff(said.indptr) >= FEWEST_SPEAKERS
 
 
 def fit_projection(
@@ -122,7 +124,7 @@ def _proximities(starts: I64, word: I64, positions: I32, lengths: I64) -> tuple[
     later = np.repeat(np.arange(len(word)), n_earlier)
     earlier = later - np.repeat(n_earlier.cumsum(), n_earlier) + np.arange(len(later))
     high, low = np.maximum(word[later], word[earlier]), np.minimum(word[later], word[earlier])
-    pairs, rows = np.unique(high * (high - 1) // 2 + low, return_inverse=True)
+    rows, pairs = pd.factorize(high * (high - 1) // 2 + low, sort=True)
     n_pairs = sizes * (sizes - 1) // 2
     values = 1 - np.abs(positions[later] - positions[earlier]) / np.repeat(lengths, n_pairs)
     columns = np.r_[0, n_pairs.cumsum()]

@@ -124,6 +124,8 @@ class EntryCompiler(Compiler):
             return super().compile_extra(function)
         finally:
             if collecting:
+                gc.freeze()  # With the next line, this spares them the young generations' scans.
+                gc.unfreeze()
                 gc.enable()
 
 
