@@ -12,6 +12,7 @@ import llvmlite
 import numba
 from numba.extending import register_jitable
 
+from .arrays import as_int
 from .internals.linking import ENTRY_OPTIONS, OPTIONS, STEP_OPTIONS
 from .internals.machine_code import cached
 
@@ -59,3 +60,9 @@ def source_digest(folder: Path = KERNELS) -> str:
     for path in sorted(folder.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
+
+
+@inlined
+def as_index(value: Any) -> int:
+    """A number that is not negative, shown to be so. Indexing by it then needs no test of sign."""
+    return as_int(value) & 0x7FFFFFFF

@@ -80,7 +80,7 @@ def measure_list(
         else:
             snafu_clusters(words, n, task.clustering == STATIC, scores)
     if groups & at.CLUSTERS:
-        generalized_clusters(words.subcategories, n, correct, m, scores)
+        generalized_clusters(n, correct, m, scores)
     if groups & at.SEMANTIC:
         semantic_indices(similarity, correct.entries, m, scores)
     further_measures(model, task, groups, words, n, correct, m, scratch[READING_BYTES:], scores)

@@ -87,3 +87,4 @@ class Correct(NamedTuple):
 
     entries: I32
     positions: I32
+    subcategories: U64

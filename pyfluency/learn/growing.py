@@ -61,7 +61,7 @@ def grow_trees(
 def _in_order(places: I32, own: I32, scratch: Scratch) -> None:
     """The places of a node's rows, rising. A bit for each place sorts many without comparing."""
     bits, order, one = scratch.bits, scratch.order, np.uint64(1)
-    if len(own) ** 2 < len(bits):
+    if len(own) ** 2 < 8 * len(bits):
         for i, row in enumerate(own):
             at = i
             while at and order[at - 1] > places[row]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from .. import declarations as at
-from ..arrays import F64, U64, as_int
-from ..jit import kernel
+from ..arrays import F64, as_int
+from ..jit import as_index, kernel
 from ..words import CONTINUES, REPETITION, SWITCHES, UNDECIDED, Correct, Words
 
 CLUSTERINGS = ("troyer", "fluid", "static")
@@ -27,7 +27,7 @@ def troyer_clusters(words: Words, n: int, scores: F64) -> None:
             for i in range(reach, end):
                 words.switch[i], words.cluster_start[i] = CONTINUES, start
             words.switch[reach] = SWITCHES if clusters else UNDECIDED
-            clusters, total, reach = clusters + 1, total + end - start - 1, end
+            clusters, total, reach = clusters + 1, total + end - start - 1, as_index(end)
     if clusters:
         scores[at.CLUSTER_SIZE], scores[at.N_SWITCHES] = total / clusters, clusters - 1
 
@@ -53,15 +53,15 @@ def snafu_clusters(words: Words, n: int, static: bool, scores: F64) -> None:
 
 
 @kernel
-def generalized_clusters(subcategories: U64, n: int, correct: Correct, m: int, scores: F64) -> None:
+def generalized_clusters(n: int, correct: Correct, m: int, scores: F64) -> None:
     """Mean proximity, 1 - distance / n, of related pairs and of unrelated pairs (Clark 2014)."""
     related = related_distance = distance = 0
     for j in range(m):
-        later = as_int(correct.positions[j])
-        mask, tally = subcategories[later], 0  # the related words, above the sum of their places
+        later, mask = as_int(correct.positions[j]), correct.subcategories[j]
+        tally = 0  # the related words, above the sum of their places
         for i in range(j):
-            earlier = np.uint32(correct.positions[np.uint64(i)])
-            tally += (1 << 32 | as_int(earlier)) if subcategories[earlier] & mask else 0
+            shares = correct.subcategories[i] & mask != 0
+            tally += (1 << 32 | as_int(np.uint32(correct.positions[i]))) * shares
         related += tally >> 32
         related_distance += later * (tally >> 32) - (tally & 0xFFFFFFFF)
         distance += later * (2 * j - m + 1)

@@ -1,9 +1,7 @@
 """The groups of measures beyond Clark's and Pakhomov's, and the scratch that they need."""
 
-from typing import NamedTuple
-
 from .. import declarations as at
-from ..arrays import F64, U8, U64
+from ..arrays import F64, U8
 from ..jit import kernel
 from ..lexicon import Lexicon
 from ..model import Task
@@ -21,11 +19,6 @@ from .sounds import N_PHONEMES, Sounds, sequential_sound_similarity
 from .switches import slope_difference
 from .switching import Categories, switching_accuracy
 from .timing import pauses, time_course
-
-
-class CorrectMasks(NamedTuple):
-    subcategories: U64
-
 
 SEQUENCE_LENGTH = max(MAX_RESPONSES, MAX_DIMENSIONS)
 # The groups run one after another, so they share the same bytes.
@@ -61,9 +54,7 @@ def further_measures(
                 sounds, correct.entries, m, sequence.phoneme_places
             )
     if groups & at.SHUFFLING:
-        masks = carve(scratch, 0, CorrectMasks, m).subcategories
-        for i in range(m):
-            masks[i] = words.subcategories[correct.positions[i]]
+        masks = correct.subcategories
         scores[at.EXCESS_CLUSTERING], scores[at.CLUSTERING_Z] = clustering_over_chance(masks, m)
     if groups & at.TIMING:
         time_course(words, n, task.time_limit, scores)

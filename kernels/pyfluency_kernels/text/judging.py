@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import U8, U64, as_int
 from ..container import MULTIPLIER
-from ..jit import inlined, kernel
+from ..jit import as_index, inlined, kernel
 from ..lexicon import Lexicon
 from ..words import CORRECT, KIND_OF, REPETITION, SUPERORDINATE, UNRECOGNIZED, Correct, Words
 
@@ -83,10 +83,11 @@ def collect_correct(words: Words, n: int, correct: Correct) -> int:
         if words.status[i] == CORRECT and entry >= 0:
             seen, again = sight(seen, np.uint64(entry))
             correct.entries[m], correct.positions[m] = entry, i
+            correct.subcategories[m] = words.subcategories[i]
             k = 0 if again else m
             while again and correct.entries[k] != entry:
                 k += 1
-            m += k == m
+            m = as_index(m + (k == m))
     return m
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import U8, U64, as_int
-from ..jit import inlined, kernel
+from ..jit import as_index, inlined, kernel
 from ..lexicon import (
     FILLER,
     FNV_BASIS,
@@ -218,7 +218,7 @@ def find_names(vocabulary: Vocabulary, reading: Reading, n: int, running: bool) 
         elif vocabulary.lexicon.head_first and meaning == OUTSIDE and not running:
             end = linked_end(vocabulary, reading, n, t, end)
         names.first[count], names.meaning[count], names.kind[count] = t, meaning, kind
-        count, t = count + 1, end
+        count, t = as_index(count + 1), as_index(end)
     names.first[count] = n
     return count
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import cautions, status
 from ..arrays import F64, I32, U8, as_int
-from ..jit import kernel
+from ..jit import as_index, kernel
 from ..lexicon import FNV_PRIME, Masks
 from ..model import Task
 from ..parts import carve, open_part
@@ -96,7 +96,7 @@ def annotate(
     """
     previous, kept, moved, ruled = -1, as_int(0), as_int(0), False
     for i in range(n):
-        item = first + words.item[i]
+        item = as_index(first + words.item[i])
         verdict, words.language[i] = 0, 0
         if len(batch.verdicts):
             verdict = verdict_on(batch.verdicts, words.start[i])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import U8, as_int
-from ..jit import inlined, kernel
+from ..jit import as_index, inlined, kernel
 from ..lexicon import (
     FNV_BASIS,
     FNV_PRIME,
@@ -213,6 +213,7 @@ def find_responses(
     lexicon, tokens, names = vocabulary.lexicon, reading.tokens, reading.names
     n = start = as_int(0)
     while start < n_names:
+        n, start = as_index(n), as_index(start)
         head, end, named = start, start + 1, False
         aside = is_filler(names.meaning[start])
         if aside:
@@ -225,8 +226,9 @@ def find_responses(
         if n == MAX_RESPONSES:
             return -1
 
+        head, end = as_index(head), as_index(end)
         meaning = as_int(names.meaning[head]) if head < end else 0
-        first, last = names.first[start], names.first[end] - 1
+        first, last = as_index(names.first[start]), as_index(names.first[end] - 1)
         entry, reason, known = entry_of(meaning), reason_of(meaning), meaning != 0
         kind = names.kind[head] if head < end else np.uint64(0)
         if end - start > 1 and not aside:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import U8, as_int
-from ..jit import inlined, kernel
+from ..jit import as_index, inlined, kernel
 from ..lexicon import (
     FILLER,
     IN_CELLS,
@@ -57,8 +57,8 @@ def may_hold_talk(
     """False for most lists, and quickly: those of members, and of errors in cells of their own."""
     tokens, names = reading.tokens, reading.names
     for k in range(n_names):
-        meaning, first, end = names.meaning[k], names.first[k], names.first[k + 1]
-        after = np.uint64(tokens.end[end - 1])
+        meaning, first, end = names.meaning[k], as_index(names.first[k]), names.first[k + 1]
+        after = as_index(tokens.end[as_index(end - 1)])
         if tokens.flags[first] & OPTIONAL or (after < len(text) and text[after] in (58, 93)):
             return True
         if entry_of(meaning) < 0 or meaning & FILLER:

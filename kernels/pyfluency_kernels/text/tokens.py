@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import I32, U8, U32, U64, as_int
-from ..jit import inlined, kernel
+from ..jit import as_index, inlined, kernel
 from ..lexicon import FNV_BASIS, FNV_PRIME, bisect, valid_starts
 from ..parts import NO_ITEMS, part
 
@@ -93,7 +93,7 @@ def tokenise(
     flags = APART
     tokens.bounds[0] = 0
     for item in range(len(starts) - 1):
-        at, end = as_int(starts[item]), as_int(starts[item + 1])
+        at, end = as_index(starts[item]), as_index(starts[item + 1])
         flags |= 0 if running else APART
         bracketed = code = False
         opened, numeric, key = -1, True, FNV_BASIS
@@ -126,7 +126,7 @@ def tokenise(
                     # "St. Bernard" is one name, but "Tiger. Shark." is two.
                     stop = fold == FULL_STOP and (numeric or size - tokens.bounds[n] > 2)
                     flags = APART if stop else 0
-                    n, opened, numeric, key = n + 1, -1, True, FNV_BASIS
+                    n, opened, numeric, key = as_index(n + 1), -1, True, FNV_BASIS
                 elif fold == FULL_STOP:
                     flags = APART
                 elif fold >= BANG and not last and (at == starts[item] or text[at - 1] <= 32):
