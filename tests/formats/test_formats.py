@@ -45,6 +45,23 @@ class TestStoredFiles:
         assert_gives(pf.load(folder / f"{name}.pfm").predict(data), folder / f"{name}.parquet")
 
 
+@pytest.mark.parametrize("folder", FOLDERS[1:], ids=lambda folder: folder.name)
+class TestStoredSinceFormat2:
+    def test_totals_and_change(self, folder):
+        scorer = pf.load(folder / "fluency.pfm")
+        scores = scorer.score(folder / "lists.csv", "counts,norms,change", totals=True)
+        assert_gives(scores, folder / "change.parquet")
+
+    def test_talk(self, folder):
+        words = pf.load(folder / "fluency.pfm").words(folder / "talk.csv")
+        assert_gives(words, folder / "talk.parquet")
+
+    @pytest.mark.parametrize("name", ["tablet.jsonl", "transcript.TextGrid"])
+    def test_exports(self, folder, name):
+        scores = pf.load(folder / "fluency.pfm").score(folder / name, "counts,timing")
+        assert_gives(scores, folder / f"{name}.parquet")
+
+
 def test_a_file_that_needs_more_is_too_new():
     for file in newer_files().values():
         with pytest.raises(pf.InputError, match="too new.*Upgrade"):

@@ -351,8 +351,9 @@ def test_completions_offer_nothing_coarse(app):
     expect(app("#completions button")).to_have_count(0)
 
 
-def test_what_the_released_app_stored_opens_whole(app):
-    stored = FOLDERS[0] / "tablet.json"
+@pytest.mark.parametrize("released", FOLDERS, ids=lambda folder: folder.name)
+def test_what_the_released_app_stored_opens_whole(app, released):
+    stored = released / "tablet.json"
     expect(app("#home")).to_be_visible()
     app.page.evaluate("text => localStorage.setItem('pyfluency', text)", stored.read_text())
     app.page.reload()
