@@ -51,11 +51,6 @@ def delong(outcome: ArrayLike, score: ArrayLike) -> Estimate:
     return Estimate(value, low, high, variance)
 
 
-def delong_test(outcome: ArrayLike, score: ArrayLike, other: ArrayLike) -> Difference:
-    """DeLong's test of two scores on the same people."""
-    return normal_test(*delong_difference(outcome, score, other))
-
-
 def delong_difference(
     outcome: ArrayLike, score: ArrayLike, other: ArrayLike
 ) -> tuple[float, float]:

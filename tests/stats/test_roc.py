@@ -41,7 +41,7 @@ def test_delong_matches_proc(asah, marker, expected):
     ],
 )
 def test_paired_test_matches_proc(asah, first, second, z, p):
-    test = roc.delong_test(asah["case"], asah[first], asah[second])
+    test = roc.normal_test(*roc.delong_difference(asah["case"], asah[first], asah[second]))
     assert (test.statistic, test.p) == approx((z, p), abs=1e-11)
 
 
@@ -56,7 +56,7 @@ def test_auc_is_the_share_of_pairs_won(cases, controls):
 def test_undefined_figures_are_missing():
     assert np.isnan(roc.auc([1, 1], [0.2, 0.4]))
     assert np.isnan(roc.delong([1, 0, 0], [3, 2, 1]).low)
-    assert roc.delong_test([1, 1, 0, 0], [3, 1, 2, 0], [6, 2, 4, 0]).p == 1
+    assert roc.normal_test(*roc.delong_difference([1, 1, 0, 0], [3, 1, 2, 0], [6, 2, 4, 0])).p == 1
 
 
 def test_bootstrap_agrees_with_delong_and_is_not_narrowed_by_repeated_rows():
