@@ -32,7 +32,7 @@ TARGETS = {
         "aarch64-unknown-linux-gnu", "aarch64-linux-gnu.2.17", "libpyfluency.so"
     ),
     "arm-linux-gnueabihf": Target(
-        "armv7-unknown-linux-gnueabihf",
+        "thumbv7-unknown-linux-gnueabihf",  # Thumb-2, as Debian builds, is a fifth smaller.
         "arm-linux-gnueabihf.2.17",
         "libpyfluency.so",
         features="+vfp3d16,-d32,-neon",
