@@ -11,6 +11,7 @@ from typing import NamedTuple
 import llvmlite.binding as llvm
 
 from pyfluency_kernels.cache import fetch, store
+from pyfluency_kernels.internals.linking import hint
 
 
 class Target(NamedTuple):
@@ -130,8 +131,8 @@ def _compile(bitcode: bytes, target: Target) -> bytes:
     module.triple, module.data_layout = target.llvm, str(machine.target_data)
     for function in module.functions:
         if SELDOM.search(function.name):
-            function.add_function_attribute("minsize")
-            function.add_function_attribute("optsize")
+            hint(function, "minsize")
+            hint(function, "optsize")
     tuning = llvm.create_pipeline_tuning_options(speed_level=3)
     tuning.loop_unrolling = (
         False  # Lists are short, so it would add a tenth in size for 2% in speed.

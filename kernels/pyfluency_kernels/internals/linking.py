@@ -9,6 +9,7 @@ import gc
 from graphlib import TopologicalSorter
 from typing import Any
 
+import llvmlite
 from llvmlite.binding import Linkage, create_new_function_pass_manager, parse_assembly
 from numba import config
 from numba.core.codegen import JITCodeLibrary
@@ -17,6 +18,13 @@ from numba.core.compiler import Compiler
 # Merging larger kernels into their one caller doubles LLVM's time and gains no speed.
 LARGE_BLOCKS = 35
 NEEDLESS = ("with_lifting", "inline_closure_likes", "nopython_rewrites", "annotate_types")
+
+
+def hint(function: Any, attribute: str) -> None:
+    """Give an LLVM function an attribute that only saves time or size."""
+    # This version would put it on the return value, and LLVM would abort.
+    if not llvmlite.__version__.startswith("0.47."):
+        function.add_function_attribute(attribute)
 
 
 class _NoEngine:
@@ -87,7 +95,7 @@ def _optimize(library: JITCodeLibrary) -> None:
             function.linkage = Linkage.internal
             merged = b"alwaysinline" in b"".join(function.attributes)
             if not merged and len(list(function.blocks)) > LARGE_BLOCKS:
-                function.add_function_attribute("noinline")
+                hint(function, "noinline")
     passes, builder = library._codegen._module_pass_manager()
     passes.run(library._final_module, builder)
 
