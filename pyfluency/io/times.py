@@ -8,12 +8,13 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pyfluency_kernels.arrays import F64
+from pyfluency_kernels.text.onsets import LONGEST_PAUSE
 
 from ..core.options import SECONDS
 from .cells import Indices, Mask, as_numbers, as_text, mask, owners_of, share
 from .names import unit_of
 
-_LONGEST_TASK, _LONGEST_PAUSE, _HALF_A_DAY = 3600.0, 600.0, 43_200
+_LONGEST_TASK, _HALF_A_DAY = 3600.0, 43_200
 _CLOCK = (
     r"^\s*(?:(?:[\d/.-]{6,}[T ])?(?P<h>\d+):)?(?P<m>\d+):(?P<s>[\d.,]+)"
     r"\s*(?i:[ap]m|z|utc|[+-][\d:]+)?\s*$"
@@ -97,7 +98,7 @@ def onsets_of(values: F64, offsets: Indices, blank: Mask, clock: Clock) -> F64:
             return sums[1:] - np.repeat(sums[offsets[:-1]], lengths)
 
         # Sums of whole numbers do not depend on the lists that come before.
-        unknown = ~(np.abs(values) * SECONDS[clock.unit] < _LONGEST_PAUSE)
+        unknown = ~(np.abs(values) * SECONDS[clock.unit] < LONGEST_PAUSE)
         total = running_sum(np.rint(np.where(unknown, 0, values) * 1e6)) / 1e6
         values = np.where(running_sum(unknown & ~blank) > 0, np.nan, total)
     return values / (1 / SECONDS[clock.unit])

@@ -4,14 +4,21 @@ import math
 
 from .. import cautions
 from ..arrays import F64, I32
-from ..jit import kernel
+from ..jit import inlined, kernel
 
 # Typing and the marking of onsets swap neighbours by up to about this many seconds.
 REVERSAL = 1.5
-FASTEST = 0.05  # seconds a word. A faster list has its times in another unit, or all the same.
+# Seconds a word. A list beyond these has its times in another unit, or all the same.
+FASTEST, SLOWEST = 0.05, 300.0
+LONGEST_PAUSE = 600.0  # A longer one comes of a code such as 999.
 USUAL_SECONDS = 60.0
 # A last word that is begun as time is called does not make the test a longer one.
 GRACE_SECONDS = 5.0
+
+
+@inlined
+def may_follow(later: float, earlier: float) -> bool:
+    return earlier - REVERSAL <= later <= earlier + LONGEST_PAUSE
 
 
 @kernel
@@ -22,15 +29,27 @@ def keep_longest_rise(onsets: F64, n: int, lengths: I32) -> None:
         lengths[i] = -REVERSAL <= onsets[i] < math.inf
         known += not math.isnan(onsets[i])
         for j in range(i if lengths[i] else 0):
-            if lengths[j] >= lengths[i] and onsets[j] - REVERSAL <= onsets[i]:
+            if lengths[j] >= lengths[i] and may_follow(onsets[i], onsets[j]):
                 lengths[i] = lengths[j] + 1
         longest = max(longest, lengths[i])
     wanted, after = longest if 2 * longest >= known else -1, math.inf
     for i in range(n - 1, -1, -1):
-        if lengths[i] == wanted > 0 and onsets[i] - REVERSAL <= after:
+        if lengths[i] == wanted > 0 and (wanted == longest or may_follow(after, onsets[i])):
             wanted, after = wanted - 1, onsets[i]
         else:
             onsets[i] = math.nan
+
+
+@kernel
+def span_of(onsets: F64, n: int) -> tuple[float, float, int, bool]:
+    """The earliest and the latest onset, how many are known, and whether all are possible."""
+    earliest, latest, known, possible = math.inf, 0.0, 0, True
+    for i in range(n):
+        if not math.isnan(onsets[i]):
+            first = -REVERSAL <= onsets[i] < math.inf
+            possible &= may_follow(onsets[i], latest) if known else first
+            earliest, latest, known = min(earliest, onsets[i]), max(latest, onsets[i]), known + 1
+    return earliest, latest, known, possible
 
 
 @kernel
@@ -40,17 +59,16 @@ def settle_onsets(onsets: F64, n: int, time_limit: float, lengths: I32) -> tuple
     The last onset is NaN if none is known. A response of unknown time is in time if it comes
     before the first that is known not to be.
     """
-    found, latest, earliest, known = 0, 0.0, math.inf, 0
-    for i in range(n):
-        if onsets[i] < latest - REVERSAL or onsets[i] == math.inf:
-            keep_longest_rise(onsets, n, lengths)
-            found = cautions.ONSET_IGNORED
-            break
-        if not math.isnan(onsets[i]):
-            latest, earliest, known = max(latest, onsets[i]), min(earliest, onsets[i]), known + 1
-    if not (known or found) and time_limit == math.inf:
-        return n, math.nan if n else 0.0, found
-    if known > 2 and not found and latest - earliest < FASTEST * (known - 1):
+    earliest, latest, known, possible = span_of(onsets, n)
+    if not known and time_limit == math.inf:
+        return n, math.nan if n else 0.0, 0
+    found = 0
+    if not possible:
+        keep_longest_rise(onsets, n, lengths)
+        found = cautions.ONSET_IGNORED
+        earliest, latest, known, _ = span_of(onsets, n)
+    pace = (latest - earliest) / max(known - 1, 1)
+    if (known > 2 and pace < FASTEST) or (known > 1 and pace > SLOWEST):
         found = cautions.ONSET_IGNORED
         for i in range(n):
             onsets[i] = math.nan
