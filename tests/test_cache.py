@@ -62,3 +62,13 @@ def test_a_temporary_folder_that_others_can_write_is_not_used(tmp_path, monkeypa
 def test_another_numba_is_refused_by_name(tmp_path, version):
     done = run(tmp_path, f"import numba; numba.__version__ = '{version}'\n{PROGRAM}")
     assert f"this is {version}. Run: pip install" in done.stderr
+
+
+def test_fitting_code_compiles_again_when_a_kernel_changes(tmp_path, monkeypatch):
+    from pyfluency_kernels import jit
+
+    digest, digests = jit.source_digest.__wrapped__, set()
+    for of_kernels in "old", "new":
+        monkeypatch.setattr(jit, "source_digest", of_kernels.__str__)
+        digests.add(digest(tmp_path))
+    assert len(digests) == 2

@@ -36,7 +36,7 @@ def entry(function: Function) -> Function:
 
 
 def routine(function: Function) -> Function:
-    """Fitting code that no host runs. It may allocate, and call the routines of its own folder."""
+    """Fitting code that no host runs. It may allocate, and call kernels and its folder's steps."""
     digest = source_digest(Path(inspect.getfile(function)).parent)
     return cached(numba.njit(nogil=True, error_model="numpy")(function), digest, True)
 
@@ -53,10 +53,12 @@ def short_step(function: Function) -> Function:
 
 @cache
 def source_digest(folder: Path = KERNELS) -> str:
-    """Changes with any file of the folder, and with the tools that compile it."""
+    """Changes with any file of the folder or of the kernels, and with the tools that compile."""
     config, python = numba.config, sys.version_info[:2]
     tools = python, numba.__version__, llvmlite.__version__, config.BOUNDSCHECK, config.OPT
     digest = hashlib.sha256(" ".join(map(str, tools)).encode())
+    if folder != KERNELS:
+        digest.update(source_digest().encode())
     for path in sorted(folder.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

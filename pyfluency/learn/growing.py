@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pyfluency_kernels.arrays import F32, F64, I32, I64, U64
+from pyfluency_kernels.draws import draw_below, seeded
 from pyfluency_kernels.jit import routine, short_step, step
 from pyfluency_kernels.vectors import count_bits
 
 from ..predict.forest import Nodes
-
-MODULUS, MULTIPLIER = 2**31 - 1, 48271  # Park and Miller's generator
 
 
 class Cases(NamedTuple):
@@ -53,7 +52,7 @@ def grow_trees(
         shares,
         X.shape[1],
     )
-    used = _grow(cases, in_bag, min_leaf, n_candidates, seed % (MODULUS - 1) + 1, nodes)
+    used = _grow(cases, in_bag, min_leaf, n_candidates, seeded(seed), nodes)
     return Nodes._make([nodes.sizes, *(field[:used] for field in nodes[1:-1]), X.shape[1]])
 
 
@@ -148,8 +147,8 @@ def _grow(
             for k in range(n_features if kinds > 1 and len(own) >= 2 * min_leaf else 0):
                 if k >= n_candidates and best > 0:
                     break
-                state = state * MULTIPLIER % MODULUS
-                drawn = k + (state * (n_features - k) >> 31)
+                drawn, state = draw_below(n_features - k, state)
+                drawn += k
                 features[k], features[drawn] = features[drawn], features[k]
                 split = _best_split(cases, features[k], own, weights, totals, min_leaf, scratch)
                 if split[0] > best:
