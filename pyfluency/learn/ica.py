@@ -57,7 +57,7 @@ def fit_projection(
     n_pairs = len(vocabulary) * (len(vocabulary) - 1) // 2
     pairs, proximities = _proximities(starts, word, positions, lengths)
     if person is not None:
-        rows, lists = proximities.nonzero()
+        rows, lists = proximities.tocoo().coords
         kept = shared_widely(rows - 1, person[lists], len(pairs))
         pairs, proximities = pairs[kept], proximities[np.flatnonzero(np.r_[True, kept])]
     loadings = np.zeros((len(pairs) + 1, 0))
@@ -99,12 +99,15 @@ def top_pairs(
     words = [names[entry] for entry in np.flatnonzero(projection.words >= 0)]
     loadings = projection.loadings[:-WIDTH].reshape(len(pairs) + 1, projection.n_components)[1:]
     return [
-        [
-            (words[low[i]], words[high[i]], float(column[i]))
-            for i in np.argsort(-np.abs(column), kind="stable")[:n]
-        ]
+        [(words[low[i]], words[high[i]], float(column[i])) for i in _largest(np.abs(column), n)]
         for column in loadings.T
     ]
+
+
+def _largest(values: np.ndarray, n: int) -> I64:
+    """The places of the `n` largest values, from the top. Of equal ones, the earlier is first."""
+    leaders = np.flatnonzero(values >= np.sort(values)[-n:].min(initial=np.inf))
+    return leaders[np.argsort(-values[leaders], kind="stable")[:n]]
 
 
 thread_pools = cache(ThreadpoolController)
