@@ -17,17 +17,19 @@ def troyer_clusters(words: Words, n: int, scores: F64) -> None:
 
     A switch is marked on the first word that the run before it does not hold.
     """
-    clusters = total = reach = 0
-    for start in range(n):
-        shared, end = words.subcategories[start], start + 1
-        while end < n and shared & words.subcategories[np.uint64(end)]:
-            shared &= words.subcategories[np.uint64(end)]
-            end += 1
-        if end > reach:
-            for i in range(reach, end):
-                words.switch[i], words.cluster_start[i] = CONTINUES, start
-            words.switch[reach] = SWITCHES if clusters else UNDECIDED
-            clusters, total, reach = clusters + 1, total + end - start - 1, as_index(end)
+    clusters = total = start = 0
+    shared = np.uint64(0)
+    for i in range(n):
+        mask, switch = words.subcategories[i], CONTINUES
+        shared &= mask
+        if not shared:
+            # The new run reaches back over the words that it shares with the last.
+            start, shared = i, mask
+            while start and shared & words.subcategories[as_index(start - 1)]:
+                shared, start = shared & words.subcategories[as_index(start - 1)], start - 1
+            switch = SWITCHES if clusters else UNDECIDED
+            clusters, total = clusters + 1, total + i - start - 1
+        words.switch[i], words.cluster_start[i], total = switch, start, total + 1
     if clusters:
         scores[at.CLUSTER_SIZE], scores[at.N_SWITCHES] = total / clusters, clusters - 1
 

@@ -11,6 +11,8 @@ from ..similarity import Similarity, cosine, pair_index
 
 PATH_SIMILARITY = np.array([0.0] + [1 / nodes for nodes in range(1, 256)])
 RELATEDNESS_STEPS = 254
+# A known pair is counted above its steps, so that one sum does for both.
+TALLIED_STEPS = np.array([0] + [1 << 32 | steps for steps in range(RELATEDNESS_STEPS + 1)])
 
 
 @kernel
@@ -21,10 +23,15 @@ def write_mean(scores: F64, place: int, total: float, count: int) -> None:
 
 
 @kernel
+def write_relatedness(scores: F64, place: int, tally: int) -> None:
+    write_mean(scores, place, (tally & 0xFFFFFFFF) / RELATEDNESS_STEPS, tally >> 32)
+
+
+@kernel
 def semantic_indices(similarity: Similarity, entries: I32, m: int, scores: F64) -> None:
     """Means over all pairs and over neighbours (Pakhomov 2012), without the unknown pairs."""
     path = neighbour_path = 0.0
-    gloss = neighbour_gloss = paths = neighbour_paths = glosses = neighbour_glosses = 0
+    gloss = neighbour_gloss = paths = neighbour_paths = 0
     pairs, n_paired = similarity.pairs, np.uint64(similarity.n_paired)
     for j in range(np.uint64(m)):
         b, nodes, steps = np.uint64(entries[j]), as_int(0), as_int(0)
@@ -34,16 +41,14 @@ def semantic_indices(similarity: Similarity, entries: I32, m: int, scores: F64) 
                 pair = pair_index(a, b)
                 nodes, steps = as_int(pairs[pair]), as_int(pairs[pair + np.uint64(1)])
             path, paths = path + PATH_SIMILARITY[np.uint64(nodes)], paths + (nodes > 0)
-            gloss, glosses = gloss + steps, glosses + (steps > 0)
+            gloss += TALLIED_STEPS[np.uint64(steps)]
         neighbour_path += PATH_SIMILARITY[nodes]
         neighbour_paths += nodes > 0
-        neighbour_gloss += steps
-        neighbour_glosses += steps > 0
+        neighbour_gloss += TALLIED_STEPS[steps]
     write_mean(scores, at.CUMULATIVE_SIMILARITY, path, paths)
     write_mean(scores, at.SEQUENTIAL_SIMILARITY, neighbour_path, neighbour_paths)
-    write_mean(scores, at.CUMULATIVE_RELATEDNESS, (gloss - glosses) / RELATEDNESS_STEPS, glosses)
-    neighbours = (neighbour_gloss - neighbour_glosses) / RELATEDNESS_STEPS
-    write_mean(scores, at.SEQUENTIAL_RELATEDNESS, neighbours, neighbour_glosses)
+    write_relatedness(scores, at.CUMULATIVE_RELATEDNESS, gloss)
+    write_relatedness(scores, at.SEQUENTIAL_RELATEDNESS, neighbour_gloss)
 
 
 @kernel

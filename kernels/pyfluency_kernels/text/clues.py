@@ -60,13 +60,13 @@ def phrase_marks(evidence: Evidence, first: int, end: int) -> int:
 def response_marks(evidence: Evidence, words: Words, i: int) -> int:
     """Those of a whole response, which is foreign if any of its words is, and in its languages."""
     first = end = as_int(words.token[i])
-    marks = 0
+    marks = own = 0
     while end < evidence.n_tokens and evidence.tokens.end[end] <= words.end[i]:
         own = marks_of(evidence.clues, evidence.tokens.key[end])
         marks |= own & (FOREIGN | NOTE | FIRST_PERSON | LANGUAGES * (own & FOREIGN != 0))
         marks |= phrase_marks(evidence, end - 1, end + 1) & NOTE if end > first else 0
         end += 1
-    return marks | phrase_marks(evidence, first, end)
+    return marks | (own if end == first + 1 else phrase_marks(evidence, first, end))
 
 
 @inlined

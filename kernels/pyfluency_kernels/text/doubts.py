@@ -2,7 +2,7 @@
 
 from .. import cautions
 from ..arrays import U8, U32, as_int
-from ..jit import kernel
+from ..jit import as_index, kernel
 from ..words import (
     FIRST_WORD,
     INTRUSION,
@@ -132,13 +132,21 @@ def other_task(evidence: Evidence, words: Words, n: int, marks: U32) -> bool:
 
 
 @kernel
+def twice_at_once(words: Words, n: int) -> bool:
+    """Whether a word comes twice with one onset."""
+    found = False
+    for i in range(n):
+        first = as_index(words.first[i])
+        found |= (first < i) & (words.onset[i] == words.onset[first])
+    return found
+
+
+@kernel
 def has_copy(words: Words, n: int) -> bool:
-    """Whether a run comes again in its order, each of a run twice, or a word twice at one time."""
+    """Whether a run comes again in its order, or each of a run twice."""
     again = pairs = 0
     for i in range(1, n):
         first = words.first[i]
-        if first < i and words.onset[i] == words.onset[first]:
-            return True
         again = again + 1 if first < i and first == words.first[i - 1] + 1 else as_int(first < i)
         twice = first == i - 1 and words.language[i] == words.language[first]
         pairs = pairs + 1 if twice else pairs if words.first[i - 1] == i - 2 else 0
@@ -157,7 +165,9 @@ def doubts(evidence: Evidence, words: Words, n: int, lettered: bool, n_own: int,
         unrecognized += words.status[i] == UNRECOGNIZED
         repeated += words.first[i] < i
         found |= cautions.TWO_READINGS * (words.reason[i] == MAY_BE_TWO)
-    if repeated and has_copy(words, n):
+    if (repeated and twice_at_once(words, n)) or (
+        repeated >= COPIED_RUN - 1 and has_copy(words, n)
+    ):
         found |= cautions.COPIED
     # Under a letter, a word or two such as "aphasia", or a phrase, may be the list or a note on it.
     if (

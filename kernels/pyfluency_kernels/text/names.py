@@ -182,6 +182,7 @@ def find_names(vocabulary: Vocabulary, reading: Reading, n: int, running: bool) 
     count = t = as_int(0)
     while t < n:
         end, meaning = longest_name(vocabulary, tokens, n, folded, t, running)
+        end = as_index(end)
         kind = np.uint64(0)
         start, stop = as_int(tokens.bounds[t]), as_int(tokens.bounds[end])
         named = entry_of(meaning) >= 0

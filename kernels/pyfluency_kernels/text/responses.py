@@ -221,7 +221,7 @@ def find_responses(
             if end == start:
                 start += 1
                 continue
-        elif end < n_names and not tokens.flags[names.first[end]] & APART:
+        elif end < n_names and not tokens.flags[as_index(names.first[end])] & APART:
             head, end, named = response_at(vocabulary, text, reading, start, n_names, running)
         if n == MAX_RESPONSES:
             return -1

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import I32, U8, U32, U64, as_int
 from ..jit import as_index, inlined, kernel
-from ..lexicon import FNV_BASIS, FNV_PRIME, bisect, valid_starts
+from ..lexicon import FNV_BASIS, FNV_PRIME, bisect, extend_key, valid_starts
 from ..parts import NO_ITEMS, part
 
 # Folding turns a character into letters, or into one of these.
@@ -111,12 +111,14 @@ def tokenise(
                 if not code:
                     opened = at if opened < 0 else opened
                     numeric &= 48 <= fold <= 57
-                    for _ in range(length):
-                        key = (key ^ np.uint64(folded[np.uint64(size)])) * FNV_PRIME
-                        size += 1
+                    key = (key ^ np.uint64(fold)) * FNV_PRIME
+                    if length > 1:
+                        key = extend_key(key, folded, size + 1, size + length)
+                    size += length
             elif fold != IGNORED:
                 last = at + width >= end or text[at + width] <= 32
                 if opened >= 0:
+                    n = as_index(n)
                     if n + 1 >= len(tokens.bounds):
                         return -1
                     optional = numeric or bracketed or (fold == HYPHEN and last)
@@ -126,7 +128,7 @@ def tokenise(
                     # "St. Bernard" is one name, but "Tiger. Shark." is two.
                     stop = fold == FULL_STOP and (numeric or size - tokens.bounds[n] > 2)
                     flags = APART if stop else 0
-                    n, opened, numeric, key = as_index(n + 1), -1, True, FNV_BASIS
+                    n, opened, numeric, key = n + 1, -1, True, FNV_BASIS
                 elif fold == FULL_STOP:
                     flags = APART
                 elif fold >= BANG and not last and (at == starts[item] or text[at - 1] <= 32):
