@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import F32, F64, I32, I64, U8, U64
+from .arrays import F32, F64, I32, I64, U8, U64, as_int
 from .jit import entry, inlined, kernel
 from .parts import part
 from .vectors import count_bits, load, widen, zeros
@@ -44,9 +44,11 @@ def _loading_row(pairs: U64, a: int, b: int) -> int:
     """The row of the loadings for two different words: 0 if no training list held both."""
     high = max(a, b)
     pair = (high * (high - 1) >> 1) + min(a, b)
-    group = np.int64(pairs[np.uint64(pair >> 5)])
-    earlier = count_bits(group & (1 << (pair & 31)) - 1)
-    return ((group >> 32) + earlier) & -(group >> (pair & 31) & 1)  # type: ignore
+    group = pairs[np.uint64(pair >> 5)]
+    # The pair's own bit goes to the top. A test of it would become a branch, often mispredicted.
+    so_far = group << np.uint64(63 - (pair & 31))
+    row = as_int(group >> np.uint64(32)) + as_int(count_bits(so_far)) - 1
+    return row * as_int(so_far >> np.uint64(63))
 
 
 @kernel

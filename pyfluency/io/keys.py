@@ -42,13 +42,13 @@ def changes(columns: Sequence[pa.Array], length: int) -> Mask:
 
 def codes(columns: Sequence[pa.Array], length: int) -> Indices:
     """For each row, the number of its combination of values, in order of first appearance."""
-    combined = np.zeros(length, np.int64)
-    for column in columns:
-        encoded = pc.dictionary_encode(column, null_encoding="encode")
-        if len(encoded.dictionary) > 1:
-            combined = combined * len(encoded.dictionary) + encoded.indices.to_numpy()
-            combined = pc.dictionary_encode(combined).indices.to_numpy().astype(np.int64)
-    return combined
+    every = (pc.dictionary_encode(column, null_encoding="encode") for column in columns)
+    varying = [encoded for encoded in every if len(encoded.dictionary) > 1]
+    combined = varying[0].indices.to_numpy() if varying else np.zeros(length)
+    for encoded in varying[1:]:
+        both = combined.astype(np.int64) * len(encoded.dictionary) + encoded.indices.to_numpy()
+        combined = pc.dictionary_encode(both).indices.to_numpy()
+    return combined.astype(np.int64)
 
 
 def identity(keys: Sequence[Any]) -> list[pa.Array]:

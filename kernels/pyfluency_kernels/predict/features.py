@@ -57,7 +57,8 @@ def read_input(predictor: Predictor, visits: History, row: int, index: int) -> f
         value = visits.covariates[row * len(predictor.optional) + index - width]
         value = known_value(predictor, index - width, value)
         return value if is_possible(predictor, index - width, value) else math.nan
-    if not has_usable_list(predictor, visits, row, index // predictor.n_scores):
+    task = index // predictor.n_scores if index >= predictor.n_scores else 0  # Dividing is slow.
+    if not has_usable_list(predictor, visits, row, task):
         return math.nan
     return visits.scores[row * width + index]
 
@@ -82,17 +83,17 @@ def feature_value(predictor: Predictor, features: Features, feature: int, visits
     and one earlier visit, which is a noisy guide, moves it half as far as many do.
     """
     span = features.spans[feature]
+    if span == CURRENT:
+        return visit_value(predictor, features, feature, visits, visits.current)
     total, count, now = 0.0, 0, math.nan
-    for row in range(visits.current if span == CURRENT else visits.first, visits.current + 1):
+    for row in range(visits.first, visits.current + 1):
         now = visit_value(predictor, features, feature, visits, row)
         if math.isnan(now):
             continue
         if span == FIRST:
             return now
         total, count = total + now, count + 1
-    if span == CURRENT or count == 0:
-        return now
-    return now - total / count
+    return now - total / count if count else now
 
 
 @kernel

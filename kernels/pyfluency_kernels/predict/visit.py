@@ -126,8 +126,11 @@ def assess(
         return code, found
 
     features = open_part(model, predictor.features, Features)
-    n_features = len(features.inputs)
-    for i in range(n_features):
+    n_features, contributions = len(features.inputs), out[TASK_RISKS + predictor.n_tasks :]
+    needed = len(contributions) >= n_features
+    for i in range(len(predictor.members)):
+        needed |= math.isnan(scratch.member_outputs[i])
+    for i in range(n_features if needed else 0):
         value = feature_value(predictor, features, i, visits)
         scratch.features[i] = standardize(features, i, value)
     for task in range(len(predictor.slopes)):
@@ -156,7 +159,6 @@ def assess(
             evidence = predictor.task_slopes[task] * stretch(scratch.task_outputs[task], softness)
             out[TASK_RISKS + task] = logistic(predictor.task_intercepts[task] + evidence)
 
-    contributions = out[TASK_RISKS + predictor.n_tasks :]
     if len(contributions) >= n_features:
         for i in range(n_features):
             contributions[i] = 0.0
